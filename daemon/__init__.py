@@ -1,0 +1,1 @@
+"""The engine, its outputs, the service around them and the command line."""

@@ -1,0 +1,1 @@
+"""Sensors, recordings and the simulator: everything that produces a `Frame`."""

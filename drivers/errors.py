@@ -1,0 +1,5 @@
+"""The error that users are meant to see."""
+
+
+class KinactError(Exception):
+    """An expected failure. Its message names the file or device, the cause and the remedy."""

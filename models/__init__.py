@@ -1,0 +1,1 @@
+"""Descriptors, classifiers, spotting and training: from frames to scores and actions."""

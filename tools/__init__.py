@@ -1,0 +1,1 @@
+"""Scripts that retrain the shipped weights. Run each as `python -m tools.NAME`."""
