@@ -1,0 +1,91 @@
+"""What each Kinect makes of the true depth: noise, steps, ragged edges, shadows and holes."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from kinact.drivers.frame import Intrinsics
+
+cv2.setNumThreads(0)
+
+#: A Kinect v1 counts DISPARITY_AT_INFINITY - DISPARITY_PER_DIOPTRE / z, for z in metres, in whole steps.
+DISPARITY_PER_DIOPTRE = 345.5
+DISPARITY_AT_INFINITY = 1089.4
+#: A jump in depth between neighbouring pixels that is an edge, not a slope, in metres.
+EDGE = 0.12
+#: The side of the square of stored noise, from which each frame cuts its own patches.
+NOISE_SIDE = 1024
+
+
+@dataclass(frozen=True, slots=True)
+class Sensor:
+    """A depth camera's image and flaws."""
+
+    shape: tuple[int, int]
+    intrinsics: Intrinsics
+    #: The nearest and the farthest reading, in metres.
+    limits: tuple[float, float]
+    #: Metres from the camera to its light, which casts the shadows.
+    baseline: float
+    #: How far outlines wander, as a standard deviation in pixels.
+    raggedness: float
+    #: True for a projected pattern (steps that grow with distance), false for time of flight.
+    structured_light: bool
+
+    def measure(
+        self, true: NDArray[np.float32], owners: NDArray[np.uint8], rng: np.random.Generator
+    ) -> tuple[NDArray[np.uint16], NDArray[np.uint8]]:
+        """Readings in millimetres for the true depth in metres, and `owners` under the same ragged outlines."""
+        rows, columns = np.ogrid[: true.shape[0], : true.shape[1]]
+        u = columns.astype(np.float32) + self.raggedness * _noise(rng, true.shape, 1.5)
+        v = rows.astype(np.float32) + self.raggedness * _noise(rng, true.shape, 1.5)
+        depth, seen = (
+            cv2.remap(image, u, v, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
+            for image in (true, owners)
+        )
+        depth = np.minimum(depth, 2 * self.limits[1])
+        edges = cv2.morphologyEx(depth, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > EDGE
+        dropout = _noise(rng, true.shape, 1.5)
+        valid = ~self._shadows(depth) & (dropout < 3.2) & ~(edges & (dropout > 0.9))
+        depth = _triangulated(depth, rng) if self.structured_light else _timed(depth, edges, rng)
+        valid &= (depth >= self.limits[0]) & (depth <= self.limits[1])
+        return (depth * 1000 + 0.5).astype(np.uint16) * valid, seen * valid
+
+    def _shadows(self, depth: NDArray) -> NDArray[np.bool_]:
+        """Pixels that the light cannot reach: seen from there, something nearer has passed over them."""
+        lit_from = np.arange(depth.shape[1], dtype=np.float32) + self.intrinsics.fx * self.baseline / depth
+        return np.maximum.accumulate(lit_from, axis=1) - lit_from > 0.5
+
+
+def _triangulated(depth: NDArray, rng: np.random.Generator) -> NDArray:
+    disparity = DISPARITY_AT_INFINITY - DISPARITY_PER_DIOPTRE / depth + 0.35 * _noise(rng, depth.shape, 1.5)
+    return DISPARITY_PER_DIOPTRE / (DISPARITY_AT_INFINITY - np.rint(disparity))
+
+
+def _timed(depth: NDArray, edges: NDArray, rng: np.random.Generator) -> NDArray:
+    """A pixel on an edge may mix both surfaces and fly between them."""
+    grain = _noise(rng, depth.shape, 0.3)
+    depth = np.where(edges & (grain > 0.8), cv2.blur(depth, (3, 3)), depth)
+    return depth + grain * (0.001 + 0.0004 * depth * depth)
+
+
+def _noise(rng: np.random.Generator, shape: tuple[int, ...], blur: float) -> NDArray[np.float32]:
+    """Noise of unit variance, in blotches of about `blur` pixels."""
+    top, left = (rng.integers(NOISE_SIDE - side) for side in shape)
+    return _noise_field(blur)[top : top + shape[0], left : left + shape[1]]
+
+
+@cache
+def _noise_field(blur: float) -> NDArray[np.float32]:
+    white = np.random.default_rng(0).standard_normal((NOISE_SIDE, NOISE_SIDE), np.float32)
+    field = cv2.GaussianBlur(white, (0, 0), blur)
+    return np.asarray(field / field.std(), np.float32)
+
+
+SENSORS = {
+    "kinect1": Sensor((480, 640), Intrinsics(575.8, 575.8, 319.0, 240.0), (0.5, 8.0), 0.075, 0.8, True),
+    "kinect2": Sensor((424, 512), Intrinsics(365.0, 365.0, 256.0, 206.0), (0.5, 4.5), 0.03, 0.3, False),
+}
