@@ -1,0 +1,92 @@
+"""What all readers have in common."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from kinact.drivers.errors import KinactError
+from kinact.drivers.frame import Frame, Input
+
+#: The rate of every Kinect, and so of a file that tells nothing else.
+DEFAULT_FPS = 30.0
+#: The id of the person in a file that does not number its people.
+ONLY_PERSON = 1
+
+
+class FormatError(Exception):
+    """What is wrong with a file's content, and the remedy. `reading` adds the file's name."""
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn the failures of reading `path` into the message that users see."""
+    try:
+        yield
+    except FormatError as error:
+        raise KinactError(f"{path}: {error}") from error
+    except FileNotFoundError as error:
+        raise KinactError(f"{error.filename or path} does not exist. Check the path.") from error
+    except OSError as error:
+        raise KinactError(f"{path} could not be read: {error.strerror or error}.") from error
+
+
+class Recording(ABC):
+    """A file or folder of frames. Opening one reads only its beginning."""
+
+    format: str
+    inputs: frozenset[Input]
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        #: How the file was understood, for `kinact info`.
+        self.notes: dict[str, str] = {}
+
+    @abstractmethod
+    def _read(self, start: float) -> Iterator[Frame]:
+        """The frames in order. Raises FormatError at a fault."""
+
+    def frames(self, start: float = 0.0) -> Iterator[Frame]:
+        """Stream the frames as they were recorded: neither cleaned nor tracked.
+
+        A reader may leave out frames before `start` seconds, where that saves work.
+        """
+        with reading(self.path):
+            yield from self._read(start)
+
+    @cached_property
+    def duration(self) -> float:
+        """The time of the latest frame, in seconds."""
+        return duration_of(self.frames())
+
+    def describe(self) -> dict[str, Any]:
+        """How the file was understood and what it holds, as plain values. Reads all of it."""
+        count, tracked, duration, people = 0, 0, 0.0, set()
+        for frame in self.frames():
+            count += 1
+            tracked += any(person.joints is not None for person in frame.people)
+            duration = max(duration, frame.time)
+            people.update(person.id for person in frame.people)
+        return {
+            "file": str(self.path),
+            "format": self.format,
+            "inputs": sorted(self.inputs),
+            "frames": count,
+            "frames_with_skeleton": tracked,
+            "duration": round(duration, 3),
+            "fps": round((count - 1) / duration, 2) if duration else None,
+            "people": len(people),
+            **self.notes,
+        }
+
+
+def duration_of(frames: Iterable[Frame]) -> float:
+    """The time of the latest of these frames, in seconds."""
+    return max((frame.time for frame in frames), default=0.0)
+
+
+def assumed_rate(fps: float) -> str:
+    """The note on the clock of a file that has none."""
+    return f"none in the file: {fps:g} frames a second (--read fps=...)"

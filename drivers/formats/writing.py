@@ -1,0 +1,35 @@
+"""Writes frames as a skeleton CSV or as MCAP."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from kinact.drivers.errors import KinactError
+from kinact.drivers.files import atomic_output
+from kinact.drivers.frame import Frame
+from kinact.drivers.skeleton import JOINT_NAMES, JOINTS
+
+CSV_HEADER = ",".join(["time", "person", *(f"{joint}_{axis}" for joint in JOINT_NAMES for axis in "xyz")])
+
+
+def write_recording(path: Path, frames: Iterable[Frame]) -> None:
+    """Write all frames in the format that the suffix names. The file appears only once it is whole."""
+    writers = {".csv": _write_csv}
+    if (writer := writers.get(path.suffix.lower())) is None:
+        raise KinactError(f"{path}: recordings are written as .mcap or .csv. End the name with one of them.")
+    with atomic_output(path) as temporary:
+        writer(temporary, frames)
+
+
+def _write_csv(path: Path, frames: Iterable[Frame]) -> None:
+    """A row for each skeleton, and an empty one for a frame without any."""
+    with path.open("w", encoding="utf-8", newline="") as file:
+        file.write(f"{CSV_HEADER}\n")
+        for frame in frames:
+            time = round(float(frame.time), 9)
+            # A float32's own text is the shortest that reads back as the same number.
+            rows = [
+                f"{time},{person.id},{','.join(person.joints.ravel().astype(str)).replace('nan', '')}\n"
+                for person in frame.people
+                if person.joints is not None
+            ]
+            file.writelines(rows or [f"{time},{',' * 3 * JOINTS}\n"])

@@ -1,0 +1,61 @@
+"""Label files: which action happens when in an uncut recording."""
+
+import csv
+import unicodedata
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from kinact.drivers.errors import KinactError
+from kinact.drivers.files import atomic_output
+from kinact.drivers.formats.finding import LABELS_SUFFIX
+from kinact.drivers.formats.pairs import find_pair, shared_stem
+from kinact.drivers.formats.text import quote, read_lines
+
+#: The label of examples of "none of these".
+BACKGROUND = "background"
+#: The most characters in a label. At four bytes each, it still fits a file name.
+MAX_LABEL = 60
+
+
+class Span(NamedTuple):
+    """One action, in seconds from its recording's first row."""
+
+    start: float
+    end: float
+    label: str
+
+
+def check_label(text: str) -> str:
+    """The label in its one spelling: trimmed, and with accents composed as macOS's file names are not."""
+    label = unicodedata.normalize("NFC", text.strip())
+    # Many scripts write their vowels as marks, and some need the joiners.
+    allowed = (unicodedata.category(char)[0] in "LMN" or char in "_- \u200c\u200d" for char in label)
+    if not 0 < len(label) <= MAX_LABEL or not all(allowed):
+        raise KinactError(
+            f"{quote(text)} cannot be a label. Use 1 to {MAX_LABEL} letters, digits, spaces, '_' and '-'."
+        )
+    return BACKGROUND if label.lower() == BACKGROUND else label
+
+
+def labels_path(recording: Path) -> Path:
+    """Where a recording's label file is, or would be. A pair's may be named after either file or both."""
+    files = find_pair(recording) or (recording,)
+    stems = [file.name if file.is_dir() else file.stem for file in files]
+    if len(files) > 1:
+        stems.append(shared_stem(recording) or recording.stem)
+    candidates = [recording.parent / (stem + LABELS_SUFFIX) for stem in stems]
+    return next((path for path in candidates if path.exists()), candidates[0])
+
+
+def read_labels(path: Path) -> list[Span]:
+    """The spans of a label file, by their start."""
+    rows = csv.DictReader(read_lines(path))
+    return sorted(Span(float(row["start"]), float(row["end"]), check_label(row["label"])) for row in rows)
+
+
+def write_labels(path: Path, spans: Iterable[Span]) -> None:
+    """Write a label file, replacing any that is there."""
+    rows = [(round(start, 6), round(end, 6), check_label(label)) for start, end, label in sorted(spans)]
+    with atomic_output(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows([Span._fields, *rows])
