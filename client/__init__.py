@@ -1,1 +1,20 @@
-"""Message types and the Subscriber."""
+"""Message types and the Subscriber. docs/client.md shows their use."""
+
+from kinact.client.messages import DEFAULT_ENDPOINT, Action, Message, Presence, Skeleton, State, Status
+from kinact.client.notices import Gap, Notice, Restart, Silence
+from kinact.client.subscriber import Subscriber
+
+__all__ = [
+    "DEFAULT_ENDPOINT",
+    "Action",
+    "Gap",
+    "Message",
+    "Notice",
+    "Presence",
+    "Restart",
+    "Silence",
+    "Skeleton",
+    "State",
+    "Status",
+    "Subscriber",
+]
