@@ -1,0 +1,1 @@
+"""Motion from depth alone: energy-based global ternary images (E-GTI)."""
