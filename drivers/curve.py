@@ -150,7 +150,7 @@ def _key_pair(security: Security) -> tuple[bytes, bytes]:
 def _admit_only(context: zmq.Context, allowed: frozenset[bytes]) -> None:
     """Answer the context's authentication requests (ZeroMQ RFC 27) until it is terminated."""
     # Through a shadow, so that `context.destroy()` leaves this socket to the thread that uses it.
-    handler = zmq.Context.shadow(context).socket(zmq.REP)
+    handler: zmq.Socket = zmq.Context.shadow(context).socket(zmq.REP)
     handler.linger = 0
     handler.bind("inproc://zeromq.zap.01")
 

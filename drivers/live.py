@@ -1,0 +1,82 @@
+"""What sensors and the bridge share: frames that come when they will, with outages between them."""
+
+import threading
+import time
+from collections import deque
+
+from kinact.drivers.frame import Frame
+from kinact.drivers.source import SourceState
+
+#: Frames kept for a busy reader: enough to ride out a hiccup, too few to make labels late.
+BACKLOG = 4
+#: The shortest gap that an outage leaves in time, in seconds.
+MIN_GAP = 1 / 30
+
+
+class Timeline:
+    """Lays stretches of frames, each with a clock of its own, on one clock that starts at zero."""
+
+    def __init__(self) -> None:
+        self._shift = 0.0
+        #: The last frame's time, and when it came.
+        self._last: tuple[float, float] | None = None
+        #: Set this when the next frame begins a new stretch.
+        self.broken = True
+
+    def place(self, frame: Frame) -> Frame:
+        """Move `frame` onto the timeline. After a break it is a cut, as much later as the break was long."""
+        now = time.monotonic()
+        if self.broken:
+            start = 0.0 if self._last is None else self._last[0] + max(now - self._last[1], MIN_GAP)
+            self._shift, self.broken = start - frame.time, False
+            frame.cut = self._last is not None
+        frame.time += self._shift
+        self._last = frame.time, now
+        return frame
+
+
+class Inbox:
+    """The newest frames of a live source. Any thread may fill it, and one reads."""
+
+    def __init__(self) -> None:
+        self.state: SourceState = "waiting"
+        #: Frames pushed out by newer ones.
+        self.dropped = 0
+        self._timeline = Timeline()
+        #: Each frame with the number of outages before it.
+        self._frames: deque[tuple[int, Frame]] = deque()
+        self._outages = self._outages_read = 0
+        self._changed = threading.Condition()
+
+    def put(self, frame: Frame) -> None:
+        """Add a frame, at the cost of the oldest if the reader has fallen behind."""
+        with self._changed:
+            self._frames.append((self._outages, self._timeline.place(frame)))
+            if len(self._frames) > BACKLOG:
+                _, oldest = self._frames.popleft()
+                self._frames[0][1].cut |= oldest.cut
+                self.dropped += 1
+            self._changed.notify()
+
+    def interrupt(self) -> None:
+        """Note that the frames have stopped."""
+        with self._changed:
+            self._timeline.broken = True
+            self._outages += 1
+            self._changed.notify()
+
+    def ready(self) -> bool:
+        """Whether `get` has a frame or an outage to tell of."""
+        return bool(self._frames) or (self.state == "streaming" and self._outages != self._outages_read)
+
+    def get(self, timeout: float) -> Frame | None:
+        """The oldest frame. However short an outage was, one call returns None with `state` at `lost`."""
+        with self._changed:
+            if not self._changed.wait_for(self.ready, timeout):
+                return None
+            if self.state == "streaming" and not (self._frames and self._frames[0][0] == self._outages_read):
+                self.state = "lost"
+                return None
+            self._outages_read, frame = self._frames.popleft()
+            self.state = "streaming"
+            return frame

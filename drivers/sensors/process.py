@@ -1,0 +1,84 @@
+"""Starting, hearing and ending one driver process."""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import IO, cast
+
+import msgspec
+
+from kinact.drivers.sensors.channel import Event, Job
+
+#: How much of what a library last printed goes into the report of a failure, in bytes.
+LAST_WORDS = 300
+
+_DECODER = msgspec.json.Decoder(Event)
+
+
+class DriverProcess:
+    """A child that does one `Job`. Make it on a thread that outlives it: Linux kills it when that ends."""
+
+    def __init__(self, job: Job) -> None:
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "kinact.drivers.sensors.child"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
+            pass_fds=[job.memory] if isinstance(job.memory, int) else [],
+            start_new_session=True,  # Keeps the terminal's signals away.
+        )
+        self._commands = cast(IO[bytes], self._process.stdin)
+        self._events = cast(IO[bytes], self._process.stdout)
+        self._printed = b""
+        self._listener = threading.Thread(target=self._listen, name="driver output", daemon=True)
+        self._listener.start()
+        self._send(pickle.dumps(job))
+
+    def events(self) -> Iterator[Event]:
+        """What the child says, until it exits."""
+        for line in self._events:
+            # Whatever printed while its interpreter started up is no event.
+            with suppress(msgspec.DecodeError):
+                yield _DECODER.decode(line)
+
+    def return_slot(self) -> None:
+        """Let the child reuse the oldest slot that it has lent."""
+        self._send(b".")
+
+    def stop(self) -> None:
+        """Ask the child to close the sensor and exit."""
+        with suppress(OSError):
+            self._commands.close()
+
+    def kill(self) -> None:
+        """End the child now."""
+        self._process.kill()
+
+    def finish(self) -> tuple[str, str]:
+        """Release everything. Returns how the child ended and what its library last printed."""
+        self.stop()
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(1)
+        self.kill()
+        code = self._process.wait()
+        self._events.close()
+        self._listener.join(1)
+        ending = f"crashed ({signal.strsignal(-code)})" if code < 0 else f"exited with code {code}"
+        return f"the driver {ending}.", " ".join(self._printed.decode(errors="replace").split())
+
+    def _send(self, data: bytes) -> None:
+        # A child that is dead or stopped shows in `events`.
+        with suppress(OSError, ValueError):
+            self._commands.write(data)
+            self._commands.flush()
+
+    def _listen(self) -> None:
+        with cast(IO[bytes], self._process.stderr) as output:
+            while chunk := os.read(output.fileno(), 4096):
+                self._printed = (self._printed + chunk)[-LAST_WORDS:]
