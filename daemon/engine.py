@@ -1,0 +1,117 @@
+"""From frames to messages, without sockets, threads or a clock: the part that `run` and `detect` share."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from kinact.client.messages import Message
+from kinact.daemon.attention import Attention
+from kinact.daemon.composer import Composer
+from kinact.daemon.config import Config
+from kinact.drivers.errors import KinactError
+from kinact.drivers.frame import Frame, Input, Person
+from kinact.drivers.perception import Perception
+from kinact.models.model import Model
+from kinact.models.recogniser import Recogniser
+from kinact.models.spotter import Decision
+
+
+class Snapshot(NamedTuple):
+    """A frame with its people complete, and the decision on each watched person for whom there was one."""
+
+    frame: Frame
+    decisions: dict[int, Decision]
+    labels: tuple[str, ...]
+
+
+@dataclass(slots=True)
+class _Track:
+    person: Person
+    recogniser: Recogniser
+
+
+class Engine:
+    """Recognises the actions of each person in the frames of one source.
+
+    `state/` and `skeleton/` messages are built only for the topics that `wants` accepts.
+    """
+
+    def __init__(
+        self, model: Model, config: Config, composer: Composer, wants: Callable[[str], bool] = lambda _: False
+    ) -> None:
+        self._sensitivity = config.sensitivities
+        model.recogniser(self._sensitivity)  # Refuses an unknown label now, not when someone walks in.
+        self.model = model
+        #: Replaced as a whole after each frame, so that other threads may read it.
+        self.latest: Snapshot | None = None
+        self._composer = composer
+        self._wants = wants
+        self._perception = Perception(track=config.track)
+        self._attention = Attention(config.follow, config.zone)
+        self._tracks: dict[int, _Track] = {}
+
+    def process(self, raw: Frame) -> list[Message] | None:
+        """The messages that a frame causes, or None if it was skipped as a repeat."""
+        frame = self._perception.process(raw)
+        if frame is None:
+            return None
+        self._composer.time = float(frame.time)
+        messages = self.reset() if frame.cut else []
+        people, watched = self._attention.update(frame)
+        messages += self._keep_only(watched)
+        decisions = {}
+        for person in people:
+            if (decision := self._watch(frame, person, messages)) is not None:
+                decisions[person.id] = decision
+        self.latest = Snapshot(frame, decisions, self.model.labels)
+        return messages
+
+    def reset(self) -> list[Message]:
+        """Forget everyone, as when the stream breaks or ends. Returns the messages of their leaving."""
+        self._attention.reset()
+        self.latest = None
+        return self._keep_only(())
+
+    def use(self, model: Model) -> None:
+        """Go on with another model. People stay, and sensitivities hold for the labels that it shares."""
+        self.model = model
+        for track in self._tracks.values():
+            track.recogniser = self._recogniser()
+
+    def _watch(self, frame: Frame, person: Person, messages: list[Message]) -> Decision | None:
+        compose, track = self._composer, self._tracks.get(person.id)
+        if track is None:
+            track = self._tracks[person.id] = _Track(person, self._recogniser())
+            messages.append(compose.presence(person, "enter"))
+        track.person = person
+        decision = track.recogniser.update(frame, person)
+        if decision is not None and decision.action is not None:
+            messages.append(compose.action(person, decision.action))
+        if decision is not None and self._wants(f"state/{person.id}/"):
+            messages.append(compose.state(person, decision, self.model.labels))
+        if person.joints is not None and self._wants(f"skeleton/{person.id}/"):
+            messages.append(compose.skeleton(person, person.joints))
+        return decision
+
+    def _keep_only(self, watched: Collection[int]) -> list[Message]:
+        gone = [id for id in self._tracks if id not in watched]
+        return [self._composer.presence(self._tracks.pop(id).person, "leave") for id in gone]
+
+    def _recogniser(self) -> Recogniser:
+        known = {"*", *self.model.labels}
+        return self.model.recogniser({key: value for key, value in self._sensitivity.items() if key in known})
+
+
+def check_feed(name: str, inputs: frozenset[Input], model: Model, track: bool) -> None:
+    """Refuse a source that cannot feed a model. One whose inputs are not yet known passes."""
+    if not inputs or inputs & model.inputs or (track and "depth" in inputs):
+        return
+    if "depth" in inputs:
+        raise KinactError(
+            f"{name} delivers only depth, the model needs skeletons, and tracking is turned off."
+            " Turn `track` on, or use a model that was trained on depth."
+        )
+    raise KinactError(
+        f"{name} delivers only skeletons, and the model needs depth."
+        " Use a source with depth, or train a model on skeletons with `kinact train`."
+    )

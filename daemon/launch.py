@@ -1,0 +1,39 @@
+"""Putting a daemon together from its settings."""
+
+import gc
+import logging
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from kinact.daemon.config import Config
+from kinact.daemon.recorder import Recorder, recording_path
+from kinact.daemon.service import Service
+from kinact.daemon.signals import RELOAD, STOP, on_signals
+from kinact.daemon.sources import open_source
+from kinact.drivers.source import Source
+from kinact.models.store import load_model
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def launch(config: Config, force: bool = False, source: Source | None = None) -> Iterator[Service]:
+    """A service that is ready to `run`, with its outputs, obeying signals. For the main thread only.
+
+    `force` lets the recording replace a file. `source` takes the place of the one in the settings.
+    """
+    record = config.record and recording_path(config.record, config, force)
+    model = load_model(config.model)
+    with ExitStack() as stack:
+        source = stack.enter_context(source or open_source(config))
+        service = Service(config, source, model)
+        # Entered before the service, so that a signal can still cut its last wait short.
+        stack.enter_context(on_signals(STOP, service.stop))
+        stack.enter_context(on_signals(RELOAD, service.reload))
+        stack.enter_context(service)
+        if record:
+            if "depth" in model.inputs and not config.record_depth:
+                log.info("This model also uses depth: for a replay with the same events, add --record-depth.")
+            service.record(Recorder(record, config.record_depth, lossless=not source.paced))
+        gc.freeze()  # Or a full collection, over all that is loaded, would now and then hold up a frame.
+        yield service
