@@ -1,16 +1,69 @@
 """The one way from a source's frames to people, shared by the engine, training and `convert`."""
 
+from dataclasses import replace
+from itertools import count
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
 from kinact.drivers.cleaning import Cleaner
-from kinact.drivers.frame import Frame
+from kinact.drivers.frame import Frame, Intrinsics, Person
+
+if TYPE_CHECKING:
+    from kinact.drivers.vision.floor import Floor
+    from kinact.drivers.vision.segmenter import Segmenter
 
 
 class Perception:
-    """Cleans each frame of one source. `track` asks for skeletons for people who are seen only in depth."""
+    """Cleans each frame of one source, and finds the people in depth images that hold a whole room.
+
+    `track` asks for skeletons for people who are seen only in depth.
+    """
 
     def __init__(self, track: bool = True) -> None:
         self._cleaner = Cleaner()
         self._track = track
+        self._segmenter: Segmenter | None = None
+        self._ids = count(1)
 
-    def process(self, frame: Frame) -> Frame | None:
+    @property
+    def floor(self) -> "Floor | None":
+        """The floor, if it has been seen in raw depth."""
+        return self._segmenter.finder.floor if self._segmenter else None
+
+    def process(self, raw: Frame) -> Frame | None:
         """The frame with its people complete, or None if it is to be skipped."""
-        return self._cleaner.clean(frame)
+        frame = self._cleaner.clean(raw)
+        if frame is None:
+            return None
+        if frame.cut:
+            self._segmenter = None
+        depth, lens = frame.depth, frame.intrinsics
+        if depth is None or lens is None or not lens.metric:
+            return frame
+
+        if not frame.segmented and not any(person.mask for person in frame.people):
+            frame.people, frame.segmented = self._segment(frame, depth, lens), True
+        frame.people = tuple(_with_centre(person, depth, lens) for person in frame.people)
+        return frame
+
+    def _segment(self, frame: Frame, depth: NDArray[np.uint16], lens: Intrinsics) -> tuple[Person, ...]:
+        if self._segmenter is None or self._segmenter.camera != (depth.shape, lens):
+            from kinact.drivers.vision.segmenter import Segmenter
+
+            self._segmenter = Segmenter(depth, lens, frame.time, self._ids)
+        return self._segmenter.people(depth, frame)
+
+
+def _with_centre(person: Person, depth: NDArray[np.uint16], lens: Intrinsics) -> Person:
+    """The person with the middle of their pixels, if nothing else says where they are."""
+    if person.mask is None or person.position is not None:
+        return person
+    patch = person.mask.cut(depth)
+    step = 1 + min(patch.shape) // 32
+    rows, columns = (step * index for index in np.nonzero(patch[::step, ::step]))
+    if not len(rows):
+        return person
+    points = lens.unproject(columns + person.mask.left, rows + person.mask.top, patch[rows, columns] / 1000)
+    return replace(person, centre=points.mean(axis=0).astype(np.float32))

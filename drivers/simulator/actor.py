@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from kinact.drivers.simulator.body import PARTS, STANDING, Stature, Key, animate, mirror, pose_joints
+from kinact.drivers.simulator.body import PARTS, STANDING, Key, Stature, animate, mirror, pose_joints
 from kinact.drivers.simulator.motions import MIRROR_IMAGES, MOTIONS, SEATED, fidget
 
 #: A place on the floor: x and z in metres.

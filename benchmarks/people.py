@@ -1,0 +1,113 @@
+"""How well people are found in raw depth: `python -m benchmarks.people [SEED...]`."""
+
+import os
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from benchmarks import data_folder
+from benchmarks.compositing import place_in_room
+from benchmarks.scenes import SCENES, Set, Shots
+from kinact.drivers.formats import open_recording
+from kinact.drivers.frame import Frame, Mask
+from kinact.drivers.perception import Perception
+
+#: Somebody counts as in view when this many square metres of them are: about half of an adult.
+IN_VIEW = 0.25
+#: A mask has found somebody when its intersection over union with their pixels is at least this.
+FOUND = 0.5
+
+
+@dataclass
+class Score:
+    """Counts of frames. Each person in view adds an overlap or a miss; a mask that is mostly room is false."""
+
+    overlaps: list[float] = field(default_factory=list)
+    missed: int = 0
+    false: int = 0
+    switches: int = 0
+    seconds: list[float] = field(default_factory=list)
+
+    def add(self, shots: Iterable[tuple[Frame, NDArray]]) -> "Score":
+        """Run one scene through a new `Perception`."""
+        perception, ids = Perception(track=False), {}
+        for frame, owners in shots:
+            start = time.thread_time()
+            people = perception.process(frame).people
+            self.seconds.append(time.thread_time() - start)
+            shares = {person.id: _shares(person.mask, owners) for person in people}
+            self.false += sum(share[0] > share.sum() / 2 for share in shares.values())
+            for body, size in _in_view(frame, owners).items():
+                overlaps = {
+                    id: share[body] / (share.sum() + size - share[body]) for id, share in shares.items()
+                }
+                best = max(overlaps, key=overlaps.get, default=None)
+                if best is None or overlaps[best] < FOUND:
+                    self.missed += 1
+                    continue
+                self.overlaps.append(overlaps[best])
+                self.switches += ids.setdefault(body, best) != best
+                ids[body] = best
+        return self
+
+    def row(self, name: str) -> str:
+        people = len(self.overlaps) + self.missed
+        found = (
+            f"{np.mean(self.overlaps):.3f} | {self.missed / people:.1%}"
+            if self.overlaps
+            else f"| {self.missed}"
+        )
+        spent = 1000 * np.mean(self.seconds), 1000 * np.percentile(self.seconds, 99)
+        return f"| {name} | {len(self.seconds)} | {found} | {self.false} | {self.switches} | {spent[0]:.2f} | {spent[1]:.1f} |"
+
+
+def _shares(mask: Mask, owners: NDArray) -> NDArray[np.intp]:
+    """How many of the mask's pixels are the room's, the first body's, and so on."""
+    height, width = mask.pixels.shape
+    patch = owners[mask.top : mask.top + height, mask.left : mask.left + width]
+    return np.bincount(patch[mask.pixels], minlength=256)
+
+
+def _in_view(frame: Frame, owners: NDArray) -> dict[int, int]:
+    """The number of pixels of each body that is in view."""
+    index = np.flatnonzero(owners)
+    bodies = owners.take(index)
+    areas = np.bincount(bodies, (frame.depth.take(index) / 1000 / frame.intrinsics.fx) ** 2)
+    return {int(body): int(np.count_nonzero(bodies == body)) for body in np.flatnonzero(areas > IN_VIEW)}
+
+
+def real_person(scene: Set) -> Shots:
+    """A clip of UTD-MHAD, placed somewhere in the room."""
+    clips = sorted((data_folder("utd-mhad") / "depth").glob("*.mat"))
+    frames = islice(open_recording(clips[scene.rng.integers(len(clips))]).frames(), 0, None, 2)
+    return place_in_room(frames, scene.renderer(), scene.rng.uniform(-0.8, 0.8), scene.rng.uniform(2.4, 3.6))
+
+
+def empty_room(scene: Set) -> Shots:
+    """Nobody, at a sensor's full rate."""
+    scene.fps = 30
+    return scene.film()
+
+
+def main() -> None:
+    seeds = [int(seed) for seed in sys.argv[1:]] or range(100, 104)
+    scores: dict[str, Score] = defaultdict(Score)
+    print("| Scene | Frames | IoU | Missed | False | Id switches | Mean ms | 99% ms |\n" + "|---" * 8 + "|")
+    for stage in (empty_room, *SCENES):
+        for seed in seeds:
+            scores[stage.__name__].add(stage(Set(seed)))
+        print(scores[stage.__name__].row(stage.__name__.replace("_", " ")), flush=True)
+    if "KINACT_DATA" in os.environ:
+        for seed in range(15 * len(seeds)):
+            scores["real"].add(real_person(Set(1000 * seeds[0] + seed)))
+        print(scores["real"].row("real UTD-MHAD people"))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,5 @@
+"""Finding people in raw depth images. Importing this loads OpenCV."""
+
+import cv2
+
+cv2.setNumThreads(0)

@@ -1,0 +1,99 @@
+"""The coarse grid on which people are found, and the way back from it to whole images.
+
+A coarse image is float32 metres, with `FAR` where the sensor has no reading.
+"""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from kinact.drivers.frame import Intrinsics, Mask
+
+Depth = NDArray[np.float32]
+Cells = NDArray[np.bool_]
+
+#: Stands for no reading: farther than any sensor sees, in metres.
+FAR = 60.0
+#: The focal length to aim for, in cells. A cell is then 3 cm wide at 4 m, which still catches a wrist.
+FOCAL = 135
+_AROUND = np.ones((3, 3), np.uint8)
+
+
+def tolerance(depth: NDArray) -> NDArray:
+    """By how much two readings of one surface may differ. A Kinect v1's steps grow with the square of depth."""
+    return 0.03 + 0.004 * depth * depth
+
+
+def in_front_of(depth: Depth) -> Depth:
+    """The depth that a reading must stay under to be of something else, though outlines waver by a cell."""
+    nearest = cv2.erode(depth, _AROUND)
+    return np.asarray(nearest - tolerance(nearest), np.float32)
+
+
+def blobs(depth: Depth, cells: Cells) -> NDArray[np.int32]:
+    """A number from 1 up for each unbroken surface among `cells`, and 0 elsewhere."""
+    labels = np.zeros(depth.shape, np.int32)
+    left, top, width, height = cv2.boundingRect(cells.view(np.uint8))
+    if not width:
+        return labels
+    window = np.s_[top : top + height, left : left + width]
+    depth, cells = depth[window], cells[window]
+    step = 0.05 + tolerance(depth)
+    # OpenCV joins all neighbours, so give it an image with a pixel between each two cells for their link.
+    links = np.zeros((2 * height - 1, 2 * width - 1), np.uint8)
+    links[::2, ::2] = cells
+    links[::2, 1::2] = cells[:, 1:] & cells[:, :-1] & (np.abs(depth[:, 1:] - depth[:, :-1]) < step[:, 1:])
+    links[1::2, ::2] = cells[1:] & cells[:-1] & (np.abs(depth[1:] - depth[:-1]) < step[1:])
+    labels[window] = cv2.connectedComponents(links, connectivity=4)[1][::2, ::2]
+    return labels
+
+
+class Grid:
+    """Every `step`th pixel of images of one size and lens."""
+
+    def __init__(self, shape: tuple[int, ...], lens: Intrinsics) -> None:
+        self.step = step = max(1, min(round(lens.fx / FOCAL), min(shape) // 32))
+        self.shape = shape[0] // step, shape[1] // step
+        cx, cy = (lens.cx - step // 2) / step, (lens.cy - step // 2) / step
+        self.lens = Intrinsics(lens.fx / step, lens.fy / step, cx, cy)
+        v, u = np.indices(self.shape)
+        #: The point (rows, columns, 3) that each cell sees at a depth of 1.
+        self.rays = self.lens.unproject(u, v, np.ones(self.shape)).astype(np.float32)
+
+    def sample(self, image: NDArray[np.uint16]) -> Depth:
+        """The coarse form of an image in millimetres."""
+        step, (rows, columns) = self.step, self.shape
+        depth = image[step // 2 :: step, step // 2 :: step][:rows, :columns].astype(np.float32)
+        depth *= 0.001
+        depth[depth == 0] = FAR
+        return depth
+
+    def area(self, depth: NDArray) -> NDArray:
+        """The square metres that cells at these depths cover, facing the sensor."""
+        return depth * depth / (self.lens.fx * self.lens.fy)
+
+    def centre(self, cells: Cells, depth: Depth) -> NDArray[np.float32]:
+        """The mean point of some cells, in the sensor's coordinates."""
+        index = np.flatnonzero(cells)
+        return depth.take(index) @ self.rays.reshape(-1, 3).take(index, axis=0) / len(index)
+
+    def refine(self, cells: Cells, depth: Depth, limit: Depth, image: NDArray[np.uint16]) -> Mask | None:
+        """The pixels of `image` in and beside `cells` that continue their surface and are nearer than `limit`."""
+        left, top, width, height = cv2.boundingRect(cells.view(np.uint8))
+        if not width:
+            return None
+        window = np.s_[max(top - 1, 0) : top + height + 1, max(left - 1, 0) : left + width + 1]
+        cells, depth = cells[window], depth[window]
+        near = cv2.erode(np.where(cells, depth, np.float32(FAR)), _AROUND) - 0.1
+        far = np.minimum(cv2.dilate(depth * cells, _AROUND) + 0.1, limit[window])
+
+        top, left = window[0].start * self.step, window[1].start * self.step
+        height, width = (side * self.step for side in cells.shape)
+        bounds = (
+            (1000 * bound).clip(1).astype(np.uint16).repeat(self.step, axis=1)[:, None]
+            for bound in (near, far)
+        )
+        patch = image[top : top + height, left : left + width].reshape(-1, self.step, width)
+        pixels = ((patch >= next(bounds)) & (patch <= next(bounds))).reshape(height, width)
+        x, y, width, height = cv2.boundingRect(pixels.view(np.uint8))
+        return Mask(top + y, left + x, pixels[y : y + height, x : x + width]) if width else None
