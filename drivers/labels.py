@@ -1,6 +1,7 @@
 """Label files: which action happens when in an uncut recording."""
 
 import csv
+import re
 import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,13 +10,18 @@ from typing import NamedTuple
 from kinact.drivers.errors import KinactError
 from kinact.drivers.files import atomic_output
 from kinact.drivers.formats.finding import LABELS_SUFFIX
+from kinact.drivers.formats.label_table import read_label_rows
+from kinact.drivers.formats.options import DEFAULTS, ReadOptions
 from kinact.drivers.formats.pairs import find_pair, shared_stem
-from kinact.drivers.formats.text import quote, read_lines
+from kinact.drivers.formats.recording import FormatError, reading
+from kinact.drivers.formats.text import quote
 
 #: The label of examples of "none of these".
 BACKGROUND = "background"
 #: The most characters in a label. At four bytes each, it still fits a file name.
 MAX_LABEL = 60
+#: A later time, over a year into a recording, is a date in seconds.
+MAX_SECONDS = 4e7
 
 
 class Span(NamedTuple):
@@ -28,7 +34,7 @@ class Span(NamedTuple):
 
 def check_label(text: str) -> str:
     """The label in its one spelling: trimmed, and with accents composed as macOS's file names are not."""
-    label = unicodedata.normalize("NFC", text.strip())
+    label = unicodedata.normalize("NFC", re.sub(r"[^\S\n]+", " ", text).strip())
     # Many scripts write their vowels as marks, and some need the joiners.
     allowed = (unicodedata.category(char)[0] in "LMN" or char in "_- \u200c\u200d" for char in label)
     if not 0 < len(label) <= MAX_LABEL or not all(allowed):
@@ -48,10 +54,10 @@ def labels_path(recording: Path) -> Path:
     return next((path for path in candidates if path.exists()), candidates[0])
 
 
-def read_labels(path: Path) -> list[Span]:
-    """The spans of a label file, by their start."""
-    rows = csv.DictReader(read_lines(path))
-    return sorted(Span(float(row["start"]), float(row["end"]), check_label(row["label"])) for row in rows)
+def read_labels(path: Path, options: ReadOptions = DEFAULTS) -> list[Span]:
+    """The spans of a label file, by their start. Of the options, only the decimal mark applies."""
+    with reading(path):
+        return sorted(_span(*row) for row in read_label_rows(path, options))
 
 
 def write_labels(path: Path, spans: Iterable[Span]) -> None:
@@ -59,3 +65,16 @@ def write_labels(path: Path, spans: Iterable[Span]) -> None:
     rows = [(round(start, 6), round(end, 6), check_label(label)) for start, end, label in sorted(spans)]
     with atomic_output(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, lineterminator="\n").writerows([Span._fields, *rows])
+
+
+def _span(line: int, start: float, end: float, text: str) -> Span:
+    if not 0 <= start <= end <= MAX_SECONDS:
+        raise FormatError(
+            f"line {line} runs from {start:g} to {end:g}. "
+            "Give a start and a later end, in seconds from the recording's first row."
+        )
+    try:
+        return Span(round(start, 9), round(end, 9), check_label(text))
+    except KinactError as error:
+        encoding = " Save the file as UTF-8." if "\ufffd" in text else ""
+        raise FormatError(f"line {line}: {error}{encoding}") from error

@@ -11,7 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinact.drivers.formats.options import ReadOptions
-from kinact.drivers.formats.recording import DEFAULT_FPS, ONLY_PERSON, FormatError, Recording, assumed_rate
+from kinact.drivers.formats.recording import (
+    DEFAULT_FPS,
+    NO_FRAMES,
+    ONLY_PERSON,
+    FormatError,
+    Recording,
+    assumed_rate,
+)
 from kinact.drivers.frame import Frame, Intrinsics, Mask, Person
 from kinact.drivers.kinect_optics import MAX_DEPTH, nominal_intrinsics
 
@@ -44,7 +51,7 @@ class DepthRecording(Recording):
     def __init__(self, path: Path, options: ReadOptions, count: int, convention: Convention) -> None:
         super().__init__(path)
         if count < 1:
-            raise FormatError("it holds no frames. Record it again.")
+            raise FormatError(NO_FRAMES)
         self.count = count
         self.fps = options.fps or convention.fps
         sample = self._sample()

@@ -14,6 +14,7 @@ from kinact.drivers.frame import Frame, Input
 DEFAULT_FPS = 30.0
 #: The id of the person in a file that does not number its people.
 ONLY_PERSON = 1
+NO_FRAMES = "it holds no frames. Record or copy it again."
 
 
 class FormatError(Exception):
@@ -63,7 +64,8 @@ class Recording(ABC):
 
     def describe(self) -> dict[str, Any]:
         """How the file was understood and what it holds, as plain values. Reads all of it."""
-        count, tracked, duration, people = 0, 0, 0.0, set()
+        count, tracked, duration = 0, 0, 0.0
+        people: set[int] = set()
         for frame in self.frames():
             count += 1
             tracked += any(person.joints is not None for person in frame.people)

@@ -1,14 +1,15 @@
 """Skeleton files as blocks of rows, one body in each row, and their way into frames."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Iterator
-from itertools import repeat
+from itertools import count, repeat
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kinact.drivers.formats.recording import ONLY_PERSON, FormatError, Recording
+from kinact.drivers.formats.recording import NO_FRAMES, ONLY_PERSON, FormatError, Recording
 from kinact.drivers.frame import MAX_PEOPLE, Frame, Person
 
 #: Rows parsed at once: enough to spread numpy's overhead, and too few to hold up a paced replay.
@@ -17,6 +18,10 @@ BLOCK = 64
 MAX_IDS = 100_000
 #: A larger id, such as the Kinect v2's, would not survive a JSON parser that has only doubles.
 MAX_ID = 2**31 - 1
+#: The id of a row that names no person. Should it hold a body after all, that is person 0.
+NOBODY = -1
+#: Rows of different people within this many seconds are one frame: loggers stamp each row as they write it.
+SAME_FRAME = 0.003
 
 
 class Rows(NamedTuple):
@@ -35,22 +40,25 @@ class PersonIds:
     """Gives each name of a person in a file an integer: its own if it is a small one."""
 
     def __init__(self) -> None:
-        self._ids: dict[str, int] = {}
+        self._ids = {"": NOBODY}
         self._taken: set[int] = set()
-        self._free = 1
+        self._free = count(1)
 
     def __getitem__(self, name: str) -> int:
         if name not in self._ids:
             if len(self._ids) >= MAX_IDS:
                 raise FormatError(f"it names more than {MAX_IDS} people. Split it into shorter files.")
-            while self._free in self._taken:
-                self._free += 1
-            own = (
-                name.isdecimal() and len(name) <= 10 and int(name) <= MAX_ID and int(name) not in self._taken
-            )
-            self._ids[name] = int(name) if own else self._free
-            self._taken.add(self._ids[name])
+            # A column with gaps comes out of a data frame as 1.0.
+            plain = re.sub(r"[.,]0+$", "", name.strip())
+            self._ids[name] = self._new_id(plain) if plain == name else self[plain]
         return self._ids[name]
+
+    def _new_id(self, name: str) -> int:
+        number = int(name) if name.isdecimal() and len(name) <= 10 else MAX_ID + 1
+        if number > MAX_ID or number in self._taken:
+            number = next(free for free in self._free if free not in self._taken)
+        self._taken.add(number)
+        return number
 
 
 class SkeletonRecording(Recording):
@@ -64,24 +72,30 @@ class SkeletonRecording(Recording):
 
     def _read(self, start: float) -> Iterator[Frame]:
         origin, time = None, None
-        seen: dict[int, Person | None] = {}
+        people: dict[int, Person] = {}
         for rows in self._rows():
-            if origin is None and len(rows.times):
-                origin = rows.times[0]
-            for now, number, person in _bodies(rows, origin or 0.0):
-                if time is not None and (now != time or number in seen):
-                    yield Frame(time, tuple(filter(None, seen.values())))
-                    seen = {}
-                time, seen[number] = now, person
-                if len(seen) > MAX_PEOPLE:
-                    raise FormatError(f"more than {MAX_PEOPLE} people share the frame at {time:.3f} s.")
+            if not np.isfinite(rows.times).all():
+                raise FormatError("one of its times is not a number. Remove that line.")
+            origin = rows.times[0] if origin is None else origin
+            for now, person in _bodies(rows, origin):
+                if time is None:
+                    time = now
+                elif (
+                    rows.ids is None or not abs(now - time) <= SAME_FRAME or (person and person.id in people)
+                ):
+                    yield Frame(time, tuple(people.values()))
+                    time, people = now, {}
+                if person:
+                    people[person.id] = person
+                    if len(people) > MAX_PEOPLE:
+                        raise FormatError(f"more than {MAX_PEOPLE} people share the frame at {time:.3f} s.")
         if time is None:
-            raise FormatError("it holds no frames. Record it again.")
-        yield Frame(time, tuple(filter(None, seen.values())))
+            raise FormatError(NO_FRAMES)
+        yield Frame(time, tuple(people.values()))
 
 
-def _bodies(rows: Rows, origin: float) -> Iterator[tuple[float, int, Person | None]]:
-    """Each row's time since `origin`, its person's id, and the person if tracked."""
+def _bodies(rows: Rows, origin: float) -> Iterator[tuple[float, Person | None]]:
+    """Each row's time since `origin`, and its person if tracked."""
     with np.errstate(over="ignore", invalid="ignore"):
         joints = rows.joints.astype(np.float32, order="C")
         times = np.round(rows.times - origin, 9)
@@ -89,10 +103,10 @@ def _bodies(rows: Rows, origin: float) -> Iterator[tuple[float, int, Person | No
     tracked = (np.isfinite(joints) & (joints != 0)).any(axis=(1, 2))
     for time, number, known, body, trust in zip(
         times.tolist(),
-        repeat(ONLY_PERSON) if rows.ids is None else rows.ids.tolist(),
+        repeat(ONLY_PERSON) if rows.ids is None else np.maximum(rows.ids, 0).tolist(),
         tracked.tolist(),
         joints,
         repeat(None) if confidence is None else np.nan_to_num(confidence).clip(0, 1),
         strict=False,
     ):
-        yield time, number, Person(number, body, trust) if known else None
+        yield time, Person(number, body, trust) if known else None

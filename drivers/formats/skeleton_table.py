@@ -1,41 +1,113 @@
-"""Tables with a named column for each coordinate of each joint."""
+"""Tables with a named column for each coordinate of each joint: kinact's own CSV, and other programs'."""
 
-import csv
+import re
 from collections.abc import Iterator
+from functools import cached_property, partial
+from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
+from kinact.drivers.formats.joints import (
+    AXES,
+    METRES,
+    find_axes,
+    find_joint_columns,
+    find_unit,
+    is_azure,
+    joint_column,
+)
+from kinact.drivers.formats.numbers import MARKS, find_decimal_mark, parse_cells, parse_numbers
 from kinact.drivers.formats.options import ReadOptions
-from kinact.drivers.formats.recording import FormatError
+from kinact.drivers.formats.ordering import sort_rows
+from kinact.drivers.formats.recording import NO_FRAMES, FormatError
 from kinact.drivers.formats.rows import Rows, SkeletonRecording
-from kinact.drivers.formats.text import read_lines
-from kinact.drivers.skeleton import JOINT_NAMES
+from kinact.drivers.formats.table import Row, Table
+from kinact.drivers.formats.timeline import Timeline
+from kinact.drivers.skeleton import HIP_CENTER, JOINTS
+
+#: Tracked rows that a table's decimal mark, unit and axes are judged by.
+SAMPLE = 64
+#: Hips further apart than this, in metres, at one instant are two people's.
+APART = 0.3
+#: Coordinates beyond this are faults in any unit, and would overflow the statistics.
+ABSURD = 1e12
+
+_NONZERO = re.compile("[1-9]").search
+
+
+def find_table(path: Path) -> Table | None:
+    """The table in a file, if some line of it names the positions of at least two joints."""
+    return Table.find(path, lambda header: sum(map(bool, map(joint_column, header[:2000]))) >= 6)
 
 
 class SkeletonTable(SkeletonRecording):
+    """How the table is written is settled once, from its first rows."""
+
     format = "skeleton table"
 
-    def __init__(self, path: Path, options: ReadOptions) -> None:
+    def __init__(self, path: Path, options: ReadOptions, table: Table) -> None:
         super().__init__(path)
+        self._columns = find_joint_columns(table.header)
+        self._table = table = table.needing(max(self._columns) + 1)
+        if next(table.rows(), None) is None:
+            raise FormatError(NO_FRAMES)
+        pick = itemgetter(*self._columns)
+        sample = list(islice((row for row in table.rows() if _NONZERO("".join(pick(row[1])))), SAMPLE))
+        self._mark = MARKS.get(options.decimal or "") or _decimal_mark([pick(row) for _, row in sample])
+
+        bodies = self._positions(sample)
+        bodies[~(np.abs(bodies) < ABSURD).all(axis=2) | ~bodies.any(axis=2)] = np.nan
+        whole = bodies[np.isfinite(bodies).any(axis=(1, 2))]
+        unit = options.unit or find_unit(whole)
+        axes = options.axes or find_axes(whole * METRES[unit], is_azure(table.header))
+        self._scale = METRES[unit] * np.array(AXES[axes])
+
+        others = [index for index in range(len(table.header)) if index not in self._columns]
+        self._timeline = Timeline(table, others, self._mark, options)
+        if self._timeline.person is None and options.person_column is None:
+            self._refuse_unnamed_people(sample, bodies[:, HIP_CENTER] * self._scale)
+        trunk = ", ".join(table.header[column] for column in self._columns[:9:3])
+        self.notes = {
+            "table": table.describe(),
+            **self._timeline.describe(),
+            "joints": f"{trunk} and the rest by name",
+            "positions": f"{unit} (--read unit=...), with {axes} axes (--read axes=...)",
+            "decimal_mark": f"{'point' if self._mark == '.' else 'comma'} (--read decimal=...)",
+        }
+
+    @cached_property
+    def _unordered(self) -> bool:
+        return self._timeline.needs_sorting()
 
     def _rows(self) -> Iterator[Rows]:
-        header, *rows = csv.reader(read_lines(self.path))
-        names = [name.replace("_", "") for name in header]
-        try:
-            columns = [
-                names.index(j + a) if j + a in names else names.index(j + a.upper())
-                for j in JOINT_NAMES
-                for a in "xyz"
-            ]
-        except ValueError as error:
-            raise FormatError("it is not a recording.") from error
-        times = np.array([float(row[0]) for row in rows]) / (1 if names[0] == "time" else 1000)
-        joints = np.array([[float(row[c] or "nan") for c in columns] for row in rows]).reshape(-1, 20, 3)
-        order = np.argsort(times, kind="stable")
-        ids = (
-            np.array([int(row[names.index("person")] or 0) for row in rows])[order]
-            if "person" in names
-            else None
+        rows = (
+            Rows(times, self._positions(block) * self._scale, None, ids)
+            for block, times, ids in self._timeline.stamp(self._table.rows())
         )
-        yield Rows(times[order], joints[order], None, ids)
+        return sort_rows(rows) if self._unordered else rows
+
+    def _positions(self, rows: list[Row]) -> NDArray[np.float64]:
+        """The joints (N, 20, 3) of these rows, as they are written."""
+        parse = partial(parse_numbers, mark=self._mark)
+        return parse_cells(parse, rows, self._columns, self._table, "a number").reshape(-1, JOINTS, 3)
+
+    def _refuse_unnamed_people(self, sample: list[Row], hips: NDArray[np.float64]) -> None:
+        """Read as one person, the rows of several would be a body that jumps about."""
+        if (time := self._timeline.time) is None or len(sample) < 4:
+            return
+        cells = np.array([row[time.index] for _, row in sample])
+        clashes = (cells[1:] == cells[:-1]) & (np.linalg.norm(np.diff(hips, axis=0), axis=1) > APART)
+        if clashes.mean() > 0.25:
+            raise FormatError(
+                "it has several bodies at one time, but no column named `person`. "
+                "Name the column that tells them apart with --read person_column=NAME."
+            )
+
+
+def _decimal_mark(rows: list[tuple[str, ...]]) -> str:
+    """If every number could be read either way, the mark that occurs is taken for the decimal one."""
+    cells = [cell for row in rows for cell in row]
+    return find_decimal_mark(cells) or ("," if any("," in cell for cell in cells) else ".")
