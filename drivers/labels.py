@@ -10,14 +10,14 @@ from typing import NamedTuple
 from kinact.drivers.errors import KinactError
 from kinact.drivers.files import atomic_output
 from kinact.drivers.formats.finding import LABELS_SUFFIX
-from kinact.drivers.formats.label_table import read_label_rows
+from kinact.drivers.formats.label_table import BACKGROUND, read_label_rows
 from kinact.drivers.formats.options import DEFAULTS, ReadOptions
 from kinact.drivers.formats.pairs import find_pair, shared_stem
 from kinact.drivers.formats.recording import FormatError, reading
 from kinact.drivers.formats.text import quote
 
-#: The label of examples of "none of these".
-BACKGROUND = "background"
+__all__ = ["BACKGROUND", "Span", "check_label", "labels_path", "read_labels", "write_labels"]
+
 #: The most characters in a label. At four bytes each, it still fits a file name.
 MAX_LABEL = 60
 #: A later time, over a year into a recording, is a date in seconds.

@@ -82,14 +82,15 @@ class Replay(Source):
                     wanted, self._wanted = self._wanted, None
                 self._rewind(wanted)
                 self._show_one = True
-            if (frame := self._next or self._fetch(deadline)) is None:
-                return None
-            self._next = frame
+            frame = self._next = self._next or self._fetch(deadline)
             with self._control:
                 if self._wanted is not None:
                     continue
+                if frame is None and not self.paused:
+                    return None
                 now = time.monotonic()
-                if (delay := self._delay(frame, now)) <= 0:
+                delay = math.inf if frame is None else self._delay(frame, now)
+                if frame is not None and delay <= 0:
                     return self._deliver(frame)
                 if now >= deadline:
                     return None
@@ -115,12 +116,11 @@ class Replay(Source):
             if time.monotonic() >= deadline:
                 return None
         if self.paused:
-            time.sleep(max(0.0, deadline - time.monotonic()))
-        elif self._loop and self._target != 0:
+            return None
+        if self._loop and self._target != 0:
             self._rewind(0.0)
             return self._fetch(deadline)
-        else:
-            self.state = "ended"
+        self.state = "ended"
         return None
 
     def _delay(self, frame: Frame, now: float) -> float:

@@ -132,7 +132,7 @@ def _days_between(first: str, second: str) -> int:
     from dateutil import parser
 
     def read(day: str, dayfirst: bool) -> datetime:
-        return parser.parse(day, datetime(2000, 1, 1), dayfirst=dayfirst, ignoretz=True)
+        return parser.parse(day, default=datetime(2000, 1, 1), dayfirst=dayfirst, ignoretz=True)
 
     try:
         return min(((read(second, order) - read(first, order)).days for order in (False, True)), key=abs)

@@ -22,6 +22,7 @@ DUMP_INDEX = "INDEX.txt"
 #: Numbers in file names that step by more than this are clock readings, not frame numbers.
 MAX_FRAME_STEP = 15
 
+_DAMAGED = "{} is cut short or damaged. Copy it again, or remove it."
 _NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
 _DUMPED_DEPTH = re.compile(r"d-([0-9]{1,20}(?:\.[0-9]+)?)-[0-9]+\.pgm")
 
@@ -49,9 +50,16 @@ class PngFolder(ImageFolder):
     format = "PNG depth folder"
 
     def __init__(self, path: Path, options: ReadOptions) -> None:
+        headers = {file: _png_header(file) for file in _pngs(path)}
+        for file, header in headers.items():
+            if header is None:
+                raise FormatError(_DAMAGED.format(file.name))
+            if header[2]:
+                check_shape(*header[:2])
         numbered = sorted(
             ([float(number) for number in _NUMBER.findall(file.stem)], file.name)
-            for file in _depth_pngs(path)
+            for file, header in headers.items()
+            if header and header[2]
         )
         numbers, names = [numbers for numbers, _ in numbered], [name for _, name in numbered]
         if len({_NUMBER.sub("", name.lower()) for name in names}) > 1:
@@ -66,10 +74,9 @@ class PngFolder(ImageFolder):
 
         cv2.setNumThreads(0)
         for name in self._names[first:]:
-            check_shape(*_depth_png_shape(self.path / name) or (0, 0))
             image = cv2.imdecode(np.fromfile(self.path / name, np.uint8), cv2.IMREAD_ANYDEPTH)
             if image is None:
-                raise FormatError(f"{name} is cut short or damaged. Copy it again, or remove it.")
+                raise FormatError(_DAMAGED.format(name))
             yield image
 
 
@@ -105,7 +112,7 @@ class FreenectDump(ImageFolder):
 
 def is_depth_folder(path: Path) -> bool:
     """Whether this folder is one recording."""
-    return is_dump(path) or any(_depth_pngs(path))
+    return is_dump(path) or any(header and header[2] for header in map(_png_header, _pngs(path)))
 
 
 def is_dump(path: Path) -> bool:
@@ -113,19 +120,19 @@ def is_dump(path: Path) -> bool:
     return (path / DUMP_INDEX).is_file() and any(path.glob("d-*.pgm"))
 
 
-def _depth_pngs(folder: Path) -> Iterator[Path]:
+def _pngs(folder: Path) -> Iterator[Path]:
     files = (file for file in folder.iterdir() if file.suffix.lower() == ".png" and file.name[0] != ".")
-    return (file for file in files if file.is_file() and _depth_png_shape(file))
+    return (file for file in files if file.is_file())
 
 
-def _depth_png_shape(path: Path) -> tuple[int, int] | None:
-    """The rows and columns of a 16-bit grey PNG, or None for any other file."""
+def _png_header(path: Path) -> tuple[int, int, bool] | None:
+    """A PNG's rows and columns, and whether it is 16-bit grey. None if it does not begin as a PNG does."""
     with path.open("rb") as file:
         head = file.read(26)
-    if not head.startswith(PNG_MAGIC) or head[24:] != b"\x10\x00":
+    if len(head) < 26 or not head.startswith(PNG_MAGIC):
         return None
     columns, rows = struct.unpack_from(">II", head, 16)
-    return rows, columns
+    return rows, columns, head[24:] == b"\x10\x00"
 
 
 def _times_in(numbers: list[list[float]]) -> list[float] | None:

@@ -15,6 +15,8 @@ from kinact.drivers.formats.recording import FormatError
 from kinact.drivers.formats.table import Row, Table, squash
 from kinact.drivers.formats.text import quote
 
+#: The label of examples of "none of these".
+BACKGROUND = "background"
 #: What each column may be called. An earlier name wins.
 COLUMN_NAMES = {
     "start": ("start", "begin", "onset", "from"),
@@ -23,8 +25,8 @@ COLUMN_NAMES = {
     "label": ("label", "action", "gesture", "class", "activity", "annotation", "name"),
 }
 MAX_SPANS = 200_000
-#: If every span is longer than this, the unit is hardly seconds.
-LONG_SPAN = 120
+#: If every action is longer than this, the unit is hardly seconds.
+LONG_SPAN = 300
 
 
 def read_label_rows(path: Path, options: ReadOptions) -> list[tuple[int, float, float, str]]:
@@ -44,9 +46,10 @@ def read_label_rows(path: Path, options: ReadOptions) -> list[tuple[int, float, 
         for (number, row), first, last in zip(rows, starts, ends, strict=True)
     ]
     bare = not (start.unit or end.unit or any(is_spelled_out(row[end.place]) for _, row in rows))
-    if bare and any(starts) and all(last - first > LONG_SPAN for _, first, last, _ in spans):
+    lengths = [last - first for _, first, last, text in spans if text.strip().lower() != BACKGROUND]
+    if bare and lengths and min(lengths) > LONG_SPAN:
         raise FormatError(
-            f"all its spans are longer than {LONG_SPAN}, which leaves their unit open. "
+            f"all its actions are longer than {LONG_SPAN}, which leaves their unit open. "
             "Name the columns start_ms,end_ms or start_s,end_s."
         )
     return spans

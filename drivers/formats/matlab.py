@@ -54,7 +54,11 @@ class MatlabDepth(DepthRecording):
         rows, columns, count = array.shape
         if count:
             check_shape(rows, columns)
-        super().__init__(path, options, count, CONVENTIONS.get(name, Convention()))
+        # Anyone might call a variable `depth`; MSR-Action3D's always has this size.
+        foreign = name == "depth" and (rows, columns) != (240, 320)
+        super().__init__(
+            path, options, count, Convention() if foreign else CONVENTIONS.get(name, Convention())
+        )
         self.notes["variable"] = name
 
     def _images(self, first: int) -> Iterator[NDArray]:
