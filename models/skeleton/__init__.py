@@ -1,0 +1,1 @@
+"""Descriptors of skeleton motion, built on 3DMTG."""

@@ -1,0 +1,110 @@
+"""Measures a skeleton in its own frame, so that build, place, heading and camera tilt drop out.
+
+The functions take one skeleton or, with a leading axis, many.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kinact.drivers import skeleton as s
+from kinact.models.skeleton import mtg
+
+
+def _point(*joints: int) -> NDArray:
+    return np.eye(s.JOINTS)[list(joints)].mean(axis=0)
+
+
+# Trackers disagree on the hip centre and the spine, and hands and feet jitter most: hence these means.
+_PELVIS = _point(s.HIP_LEFT, s.HIP_RIGHT)
+_CHEST = _point(s.SHOULDER_LEFT, s.SHOULDER_RIGHT)
+_HEAD = _point(s.HEAD)
+_SHOULDERS = _point(s.SHOULDER_LEFT), _point(s.SHOULDER_RIGHT)
+_ELBOWS = _point(s.ELBOW_LEFT), _point(s.ELBOW_RIGHT)
+_HANDS = _point(s.WRIST_LEFT, s.HAND_LEFT), _point(s.WRIST_RIGHT, s.HAND_RIGHT)
+_HIPS = _point(s.HIP_LEFT), _point(s.HIP_RIGHT)
+_KNEES = _point(s.KNEE_LEFT), _point(s.KNEE_RIGHT)
+_ANKLES = _point(s.ANKLE_LEFT), _point(s.ANKLE_RIGHT)
+
+
+def _pair(ends: Sequence[NDArray], starts: Sequence[NDArray]) -> list[NDArray]:
+    return [end - start for end, start in zip(ends, starts, strict=True)]
+
+
+#: The vectors that are measured. The first MOVERS vote for 3DMTG's directions, the first LIMBS make the
+#: pose, and the rest count only by their length.
+_VECTORS = np.stack(
+    [
+        _PELVIS,
+        _HEAD - _PELVIS,
+        *_pair(_HANDS, _SHOULDERS),
+        *_pair(_ANKLES, _HIPS),
+        *_pair(_ELBOWS, _SHOULDERS),
+        *_pair(_KNEES, _HIPS),
+        *_pair(_HANDS, _ELBOWS),
+        _SHOULDERS[1] - _SHOULDERS[0],
+        _HANDS[1] - _HANDS[0],
+        _ANKLES[1] - _ANKLES[0],
+        *_pair(_HANDS, (_HEAD, _HEAD)),
+        _CHEST - _PELVIS,
+        _HIPS[1] - _HIPS[0] + _SHOULDERS[1] - _SHOULDERS[0],
+    ]
+)
+MOVERS, LIMBS = 6, 13
+_SPANS = [2, 3, 4, 5, 13, 14, 15, 16]
+#: Trunk, upper arms and forearms, which a seated or half-hidden person still shows, add up to about 1.
+_SIZE = np.zeros(len(_VECTORS))
+_SIZE[[1, 6, 7, 10, 11]] = 1.0, 0.5, 0.5, 0.5, 0.5
+_SIZE /= 1.2
+_TINY = 1e-6
+
+
+def vectors(joints: NDArray) -> NDArray:
+    """The measured vectors (..., V, 3) of joints (..., 20, 3), in the camera's frame."""
+    return _VECTORS @ joints
+
+
+def lengths(vectors: NDArray) -> NDArray:
+    """The lengths of vectors (..., 3)."""
+    return np.sqrt(np.vecdot(vectors, vectors))
+
+
+def bearing(measured: NDArray, length: NDArray) -> NDArray:
+    """What fixes the body's frame (..., 7): its upward axis, its rightward axis and its size."""
+    return np.concatenate([measured[..., -2, :], measured[..., -1, :], length.dot(_SIZE)[..., None]], axis=-1)
+
+
+def axes(bearing: Sequence[Any]) -> NDArray:
+    """The matrix (..., 3, 3) that takes row vectors to the body's frame, in units of its size.
+
+    `bearing` holds seven floats, or seven arrays: plain arithmetic serves both, and for one skeleton is ten
+    times quicker than numpy's cross product and norm.
+    """
+    ux, uy, uz, rx, ry, rz, size = bearing
+    scale = 1 / (size + _TINY)
+    up = ((ux * ux + uy * uy + uz * uz) ** 0.5 + _TINY) ** -1
+    ux, uy, uz = ux * up, uy * up, uz * up
+    slant = rx * ux + ry * uy + rz * uz
+    rx, ry, rz = rx - slant * ux, ry - slant * uy, rz - slant * uz
+    right = scale / ((rx * rx + ry * ry + rz * rz) ** 0.5 + _TINY)
+    rx, ry, rz = rx * right, ry * right, rz * right
+    back = ry * uz - rz * uy, rz * ux - rx * uz, rx * uy - ry * ux
+    return np.array([(rx, ry, rz), (ux * scale, uy * scale, uz * scale), back]).T
+
+
+def rows(
+    measured: NDArray, previous: NDArray, length: NDArray, frame: NDArray, size: Any
+) -> tuple[NDArray, NDArray]:
+    """One tick's pose (limbs and spans) and its motion (3DMTG votes, speeds and the pelvis's step)."""
+    flat = (*measured.shape[:-2], -1)
+    steps = (measured[..., :MOVERS, :] - previous[..., :MOVERS, :]) @ frame
+    limbs = measured[..., 1:LIMBS, :] @ frame
+    pose = [
+        limbs.reshape(flat),
+        length.take(_SPANS, axis=-1) / (size + _TINY),
+        lengths(steps),
+        steps[..., 0, :],
+    ]
+    return np.concatenate(pose, axis=-1), mtg.votes(steps).reshape(flat)

@@ -1,0 +1,86 @@
+"""Sliding windows at a cost that does not depend on their length.
+
+A window's sum is the difference of two prefix sums, and so is a single past row. Any readout that is made
+of a few such pieces therefore touches only a few prefix sums, however far back it reaches.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kinact.models.track import RATE
+
+
+def box(newest: int, oldest: int, length: int) -> NDArray:
+    """The kernel (length,) that sums the rows from `newest` ticks ago up to, not including, `oldest`."""
+    kernel = np.zeros(length)
+    kernel[newest:oldest] = 1
+    return kernel
+
+
+class Readout:
+    """Weighted sums of past rows. `kernels[k, n]` is the weight in sum k of the row of n ticks ago."""
+
+    def __init__(self, kernels: NDArray) -> None:
+        changes = np.diff(kernels, axis=1, prepend=0, append=0)
+        self.lags = np.flatnonzero(np.abs(changes).max(axis=0) > 1e-12)
+        self.weights = changes[:, self.lags]
+        self.reach = int(self.lags[-1])
+
+    def history(self, first: NDArray) -> NDArray:
+        """Prefix sums of a past in which every row was `first`."""
+        return np.arange(self.reach + 1)[:, None] * first.astype(float)
+
+    def over(self, rows: NDArray, at: NDArray) -> NDArray:
+        """The sums (len(at), K, C) at the indices `at` of all rows (T, C), as `RunningSums` gives them."""
+        past = self.history(rows[0])
+        sums = np.concatenate([past, past[-1] + rows.cumsum(axis=0, dtype=float)])
+        return self.weights @ sums[at[:, None] + self.reach + 1 - self.lags]
+
+
+class RunningSums:
+    """A `Readout` of rows that arrive one by one."""
+
+    def __init__(self, readout: Readout, first: NDArray) -> None:
+        self._readout = readout
+        self._sums = np.concatenate([readout.history(first)] * 2)
+        self._newest = readout.reach
+        self._backwards = -1 - readout.lags
+
+    def push(self, row: NDArray) -> None:
+        """Add the next row (C,)."""
+        if self._newest + 1 == len(self._sums):
+            # Moving the kept half to the front also restarts it from zero, so nothing drifts over months.
+            kept = self._readout.reach + 1
+            self._sums[:kept] = self._sums[kept:] - self._sums[kept]
+            self._newest = kept - 1
+        np.add(self._sums[self._newest], row, out=self._sums[self._newest + 1])
+        self._newest += 1
+
+    def read(self) -> NDArray:
+        """The sums (K, C) that end with the newest row."""
+        return self._readout.weights.dot(self._sums[: self._newest + 1].take(self._backwards, axis=0))
+
+
+class Ticker:
+    """Puts skeletons that arrive at any rate onto the grid of ticks."""
+
+    #: How quickly the grid follows the sensor's clock, so that jitter neither skips nor doubles a tick.
+    FOLLOW = 0.1
+
+    def __init__(self) -> None:
+        self._clock = 0.0
+        self._joints: NDArray | None = None
+
+    def ticks(self, time: float, joints: NDArray) -> list[NDArray]:
+        """The poses of the ticks that have passed: none for an early frame, interpolated over a gap."""
+        previous = self._joints
+        if previous is None:
+            self._clock, self._joints = time, joints
+            return [joints]
+        count = round((time - self._clock) * RATE)
+        if count < 1:
+            return []
+        self._clock += count / RATE
+        self._clock += self.FOLLOW * (time - self._clock)
+        self._joints = joints
+        return [*(previous + (joints - previous) * (tick / count) for tick in range(1, count)), joints]

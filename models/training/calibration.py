@@ -1,0 +1,103 @@
+"""Settles scores, fusion and thresholds on data that the classifiers have not seen."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from kinact.drivers.labels import Span
+from kinact.models.events import GRACE, Tally
+from kinact.models.network import softmax
+from kinact.models.spotter import Spotter
+from kinact.models.track import RATE
+from kinact.models.training.data import Example
+from kinact.models.training.lesson import Lesson
+from kinact.models.training.timing import SKIP, Mark
+
+#: The share of people, or failing that of recordings, that is held out.
+HELD_OUT = 0.22
+THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.87, 0.93)
+#: With little to go by, the threshold stays near this.
+USUAL_THRESHOLD = 0.7
+
+
+class Trial(NamedTuple):
+    """A held-out stream: the logits (ticks, classes) of its windows, and its actions."""
+
+    logits: NDArray
+    marks: Sequence[Mark]
+
+
+def held_out(examples: Sequence[Example], lesson: Lesson, rng: Generator) -> set[int]:
+    """The examples to keep from the first round of learning. Each gesture keeps most of its own."""
+    people = {example.person for example in examples}
+    by_person = len(people) > 3 and None not in people
+    groups: dict[object, list[int]] = defaultdict(list)
+    for source, example in enumerate(examples):
+        groups[example.person if by_person else example.name].append(source)
+    taught: dict[int, Counter[int]] = defaultdict(Counter)
+    for clip in lesson.clips:
+        taught[clip.source][clip.mark.label] += 1
+
+    allowed = Counter({i: int(0.4 * gesture.examples) for i, gesture in enumerate(lesson.gestures)})
+    chosen: set[int] = set()
+    members = list(groups.values())
+    for index in rng.permutation(len(members)):
+        taken = sum((taught[source] for source in members[index]), Counter[int]())
+        if len(chosen) + len(members[index]) / 2 < HELD_OUT * len(examples) and taken and taken <= allowed:
+            allowed -= taken
+            chosen.update(members[index])
+    return chosen
+
+
+def _loss(logits: NDArray, classes: NDArray) -> float:
+    return float(-np.log(softmax(logits)[np.arange(len(classes)), classes] + 1e-9).sum())
+
+
+def sharpness(logits: NDArray, classes: NDArray, usual: float = 1.0) -> float:
+    """The factor on logits (N, classes) that makes the scores match how often they are right."""
+    steps = np.linspace(-1.5, 1.5, 31)
+    # The penalty decides where the examples cannot: when they are few, or all right.
+    return float(
+        usual * np.exp(min(steps, key=lambda s: _loss(logits * usual * np.exp(s), classes) + 3 * s**2))
+    )
+
+
+def fusion_share(first: NDArray, second: NDArray, classes: NDArray) -> float:
+    """The first of two calibrated classifiers' share in the mean of their logits."""
+    shares = np.linspace(0.1, 0.9, 17)
+    return float(
+        min(shares, key=lambda s: _loss(s * first + (1 - s) * second, classes) + 20 * (s - 0.5) ** 2)
+    )
+
+
+def spot(scores: NDArray, threshold: float) -> list[tuple[float, int]]:
+    """The events (time, class) in a stream of probabilities (ticks, labels), as the engine would fire them."""
+    spotter, thresholds = Spotter(0.0), [threshold] * scores.shape[1]
+    return [
+        (tick / RATE, spotter.active or 0)
+        for tick, row in enumerate(scores)
+        if spotter.update(tick / RATE, row, thresholds)
+    ]
+
+
+def choose_threshold(trials: Sequence[Trial]) -> float:
+    """The threshold with the best event F1, smoothed over its neighbours so that luck does not decide."""
+    tallies = [Tally() for _ in THRESHOLDS]
+    for logits, marks in trials:
+        scores = softmax(logits)[:, :-1]
+        spans = [Span(mark.start, mark.end, str(mark.label)) for mark in marks if mark.label != SKIP]
+        skipped = [mark for mark in marks if mark.label == SKIP]
+        for threshold, tally in zip(THRESHOLDS, tallies, strict=True):
+            events = [
+                (time, str(label))
+                for time, label in (spot(scores, threshold) if scores.max() >= threshold else ())
+                if not any(mark.start <= time <= mark.end + GRACE for mark in skipped)
+            ]
+            tally.add(spans, events, len(scores) / RATE)
+    f1 = np.convolve(np.pad([tally.f1 for tally in tallies], 1, "edge"), (0.25, 0.5, 0.25), "valid")
+    doubt = 2 / np.sqrt(tallies[0].actions.total() + 1)
+    return THRESHOLDS[np.argmax(f1 - doubt * np.square(np.array(THRESHOLDS) - USUAL_THRESHOLD))]

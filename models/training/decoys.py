@@ -1,0 +1,105 @@
+"""Made-up motions that are none of the taught ones, so that a model can refuse what it was never shown.
+
+They are performed by the skeletons of the training data, lest the model learn to tell bodies apart.
+"""
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from kinact.drivers import skeleton as s
+from kinact.drivers.simulator.performer import motion
+from kinact.models.skeleton import body
+from kinact.models.skeleton.bones import ARMS, LEGS, UPPER_BODY, facing, rotation, to_bones, to_joints, unit
+from kinact.models.track import RATE
+
+_DOWN, _FORWARD = np.array([0, -1, 0]), np.array([0, 0, -1])
+_SIDES = np.array([-1, 1, 1]), np.array([1, 1, 1])
+
+
+def _aim(bones: NDArray, limb: slice, upper: NDArray, lower: NDArray) -> None:
+    bones[limb] = unit(np.stack([upper, lower, lower])) * body.lengths(bones[limb])[:, None]
+
+
+def at_rest(pose: NDArray, rng: Generator) -> NDArray:
+    """A pose (20, 3) with its arms let down."""
+    axes = facing(pose)
+    bones = to_bones(pose) @ axes
+    for arm, side in zip(ARMS, _SIDES, strict=True):
+        _aim(bones, arm, rng.normal((0.2, -1, 0), 0.07) * side, rng.normal((0.05, -1, -0.25), 0.1) * side)
+    return to_joints(bones @ axes.T)
+
+
+def _key(rest: NDArray, parts: str, rng: Generator) -> NDArray:
+    """Random bones in the body's frame. `parts`: l and r the arms, m the arms in mirror, k a leg, t the trunk."""
+    bones = rest.copy()
+    for arm, side, letter in zip(ARMS, _SIDES, "lr", strict=True):
+        if letter == "l" or "m" not in parts:
+            upper = unit(rng.normal((0.4, -0.3, -0.5), (0.6, 0.7, 0.5)))
+            lower = upper + rng.uniform(0, 1.6) * unit(rng.normal((-0.4, 0.6, -0.4), 0.6))
+        if letter in parts or "m" in parts:
+            _aim(bones, arm, upper * side, lower * side)
+    for leg, side, letter in zip(LEGS, _SIDES, "jk", strict=True):
+        if letter in parts:
+            thigh = unit(_DOWN + rng.normal((0.3, 0.3, -0.5), (0.5, 0.3, 0.7)) * side)
+            _aim(bones, leg, thigh, thigh + rng.uniform(0, 1.5) * (_DOWN - _FORWARD))
+    if "t" in parts:
+        bones[UPPER_BODY] = bones[UPPER_BODY] @ rotation(rng.normal((-0.2, 0, 0), (0.4, 0.5, 0.3)))
+    if "h" in parts:
+        bones[0] += rng.normal(0, (0.25, 0.12, 0.25))
+    return bones
+
+
+def invented(pose: NDArray, rng: Generator) -> NDArray:
+    """A random gesture (T, 20, 3) from `pose` and back: a reach, a path, a shake or a held posture."""
+    from scipy.interpolate import PchipInterpolator
+
+    axes = facing(pose)
+    rest = to_bones(pose) @ axes
+    parts = str(
+        rng.choice(
+            ["l", "r", "m", "lr", "j", "k", "t", "h"], p=[0.22, 0.26, 0.22, 0.08, 0.05, 0.05, 0.07, 0.05]
+        )
+    )
+    if rng.random() < 0.2:
+        parts += str(rng.choice(list("mtthjk")))
+    keys = [_key(rest, parts, rng) for _ in range(rng.choice([1, 1, 2, 2, 3, 4]))]
+    nearness = rng.uniform(0.3, 1)
+    keys = [keys[0] + nearness * (key - keys[0]) for key in keys]
+    seconds = list(rng.uniform(0.25, 0.7, len(keys)))
+    style = rng.random()
+    if style < 0.25 and len(keys) > 1:
+        repeats = rng.integers(2, 5)
+        keys, seconds = keys * repeats, seconds[:1] + [rng.uniform(0.2, 0.5)] * (len(keys) * repeats - 1)
+    elif style < 0.55:
+        keys, seconds = [*keys, keys[-1]], [*seconds, rng.uniform(0.3, 3)]
+    moments = np.cumsum([0, *seconds, rng.uniform(0.35, 0.9)])
+    bones = PchipInterpolator(moments, [rest, *keys, rest])(np.arange(0, moments[-1], 1 / RATE))
+    bones[:, 1:] = unit(bones[:, 1:]) * body.lengths(rest[1:])[:, None]
+    return to_joints(bones @ axes.T).astype(np.float32)
+
+
+def distorted(joints: NDArray, rng: Generator) -> NDArray:
+    """A real action (T, 20, 3) with its limbs sent another way, with one of them idle, or barely begun."""
+    bones = to_bones(joints)
+    kind = rng.random()
+    if kind < 0.2:
+        return to_joints(bones[0] + rng.uniform(0.1, 0.3) * (bones - bones[0])).astype(np.float32)
+    if kind < 0.4:
+        limbs = sorted((*ARMS, *LEGS), key=lambda limb: -np.ptp(bones[:, limb], axis=0).sum())
+        bones[:, limbs[0]] = bones[0, limbs[0]]
+        return to_joints(bones)
+    turns = rotation(unit(rng.standard_normal((4, 3))) * rng.uniform(1.0, 2.2, (4, 1)))
+    for limb, matrix in zip((*ARMS, *LEGS), turns, strict=True):
+        turned = bones[0, limb] + (bones[:, limb] - bones[0, limb]) @ matrix
+        bones[:, limb] = unit(turned) * body.lengths(bones[:, limb])[..., None]
+    return to_joints(bones)
+
+
+def everyday(pose: NDArray, rng: Generator) -> NDArray:
+    """The simulator's walking or fidgeting (T, 20, 3), with the bone lengths of `pose`."""
+    bones = to_bones(motion(str(rng.choice(["walk", "walk", "fidget"])), rng))
+    length = body.lengths(to_bones(pose))
+    bones[:, 0] *= length[1:].sum() / body.lengths(bones[0, 1:]).sum()
+    bones[:, s.SPINE :] = unit(bones[:, s.SPINE :]) * length[s.SPINE :, None]
+    return to_joints(bones)

@@ -1,0 +1,120 @@
+"""Fits a `Network`: by gradient descent, or as a linear SVM."""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from kinact.models.network import Network, softmax
+
+BATCH = 192
+#: The share of inputs and of hidden units that each step leaves out, and the weight decay.
+INPUT_DROPOUT, DROPOUT, DECAY = 0.2, 0.15, 0.05
+#: The share of each target that is spread over all classes, which keeps scores from saturating.
+SMOOTHING = 0.02
+
+
+class Learner:
+    """A small network and AdamW's state, so that learning can go on with more data.
+
+    scikit-learn's network has no dropout, without which a few examples are learned by heart.
+    """
+
+    def __init__(self, sample: NDArray, hidden: tuple[int, ...], classes: int, rng: Generator) -> None:
+        self._rng = rng
+        self._mean, spread = sample.mean(axis=0), sample.std(axis=0)
+        # The floor keeps a feature that barely varies in training from being blown up.
+        self._scale = 1 / (spread + 0.3 * np.median(spread) + 1e-6)
+        shapes = list(pairwise((sample.shape[1], *hidden, classes)))
+        self._weights = [rng.standard_normal(shape, np.float32) / shape[0] ** 0.5 for shape in shapes]
+        self._biases = [np.zeros(outputs, np.float32) for _, outputs in shapes]
+        self._moments = [(np.zeros_like(p), np.zeros_like(p)) for p in (*self._weights, *self._biases)]
+        self._steps = 0
+        # Drawing a fresh mask for each step would cost as much as the step.
+        self._masks = [
+            (rng.random((4 * BATCH, inputs), np.float32) >= share) / np.float32(1 - share)
+            for (inputs, _), share in zip(shapes, (INPUT_DROPOUT, *[DROPOUT] * len(hidden)), strict=True)
+        ]
+        self._masks[0] *= self._scale
+
+    def learn(
+        self,
+        x: NDArray,
+        y: NDArray,
+        passes: float,
+        rates: tuple[float, float],
+        advance: Callable[[float], None],
+    ) -> None:
+        """Go through vectors `x` and classes `y` so many times, as the learning rate falls between `rates`."""
+        steps = max(int(passes * len(x) / BATCH), 40)
+        order = np.concatenate([self._rng.permutation(len(x)) for _ in range(steps * BATCH // len(x) + 1)])
+        for step in range(steps):
+            batch = order[step * BATCH : (step + 1) * BATCH]
+            rate = (rates[0] + (rates[1] - rates[0]) * step / steps) * min(1, (step + 1) / 20)
+            self._descend(self._gradients(x[batch], y[batch]), rate)
+            advance(1 / steps)
+
+    def network(self) -> Network:
+        """The network as it stands, with the scaling of its inputs folded into the first layer."""
+        first = self._weights[0] * self._scale[:, None]
+        weights = [first, *self._weights[1:]]
+        biases = [self._biases[0] - self._mean @ first, *self._biases[1:]]
+        return Network(
+            tuple(w.astype(np.float32) for w in weights), tuple(b.astype(np.float32) for b in biases)
+        )
+
+    def _gradients(self, x: NDArray, y: NDArray) -> list[NDArray]:
+        x -= self._mean
+        inputs, gates = [], []
+        for layer, (weight, bias, masks) in enumerate(
+            zip(self._weights, self._biases, self._masks, strict=True)
+        ):
+            first = self._rng.integers(len(masks) - BATCH)
+            gates.append(masks[first : first + BATCH] * (x > 0) if layer else masks[first : first + BATCH])
+            x *= gates[-1]
+            inputs.append(x)
+            x = x @ weight + bias
+        error = softmax(x) - SMOOTHING / x.shape[1]
+        error[np.arange(BATCH), y] -= 1 - SMOOTHING
+        weights: list[NDArray] = []
+        biases: list[NDArray] = []
+        for layer in reversed(range(len(inputs))):
+            weights.insert(0, inputs[layer].T @ error)
+            biases.insert(0, error.sum(axis=0))
+            if layer:
+                error = error @ self._weights[layer].T * gates[layer]
+        return weights + biases
+
+    def _descend(self, gradients: list[NDArray], rate: float) -> None:
+        self._steps += 1
+        size = rate * (1 - 0.99**self._steps) ** 0.5 / (1 - 0.9**self._steps)
+        for values, gradient, (mean, square) in zip(
+            (*self._weights, *self._biases), gradients, self._moments, strict=True
+        ):
+            # The moments are kept as plain sums, a tenth and a hundredth of which are Adam's averages.
+            mean *= 0.9
+            mean += gradient
+            square *= 0.99
+            square += np.square(gradient, out=gradient)
+            square += 1e-12
+            np.divide(mean, np.sqrt(square, out=gradient), out=gradient)
+            gradient *= size
+            values *= 1 - rate * DECAY
+            values -= gradient
+
+
+def fit_svm(x: NDArray, y: NDArray, classes: int, cost: float) -> Network:
+    """A linear SVM, each class against the rest. A class without examples never wins."""
+    from sklearn.svm import LinearSVC
+
+    weight, bias = np.zeros((x.shape[1], classes), np.float32), np.full(classes, -10, np.float32)
+    present = np.unique(y)
+    if len(present) == 1:
+        bias[present] = 0
+    else:
+        svm = LinearSVC(C=cost, dual=True, max_iter=20_000, tol=1e-3, random_state=0).fit(x, y)
+        sign = np.array([[-1], [1]]) if len(present) == 2 else np.ones((1, 1))
+        weight[:, present], bias[present] = (sign * svm.coef_).T, sign[:, 0] * svm.intercept_
+    return Network((weight,), (bias,))

@@ -1,0 +1,179 @@
+"""What the examples teach: their gestures, and each action cut out and timed."""
+
+import logging
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kinact.drivers.errors import KinactError
+from kinact.drivers.labels import BACKGROUND, Span
+from kinact.models.model import MAX_LABELS, Gesture
+from kinact.models.side import leading_limbs
+from kinact.models.track import Track
+from kinact.models.training import advice, timing
+from kinact.models.training.data import Example
+from kinact.models.training.likeness import signature
+from kinact.models.training.mirroring import choose_mirrors
+from kinact.models.training.timing import SKIP, Mark
+from kinact.models.training.variation import mirror
+from kinact.models.trimming import MIN_TRAVEL, landmarks, travel
+
+logger = logging.getLogger(__name__)
+
+#: Each gesture is judged by at most this many of its examples, and all of them by at most so many.
+SAMPLE, MAX_SAMPLE = 100, 2000
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the user says about gestures, by label. `*` stands for all."""
+
+    poses: Collection[str] = ()
+    mirror: Collection[str] = ()
+    no_mirror: Collection[str] = ()
+
+
+@dataclass(frozen=True)
+class Clip:
+    """One action, cut out. `source` is the index of its example."""
+
+    name: str
+    track: Track
+    mark: Mark
+    held: bool
+    source: int
+
+    @cached_property
+    def loop(self) -> tuple[float, float] | None:
+        """A stretch that could go on for any time within the one action: a held pose, or one wave of many."""
+        return (self.mark.ripe, self.mark.done) if self.held else timing.cycle(self.track)
+
+
+@dataclass(frozen=True)
+class Take:
+    """An uncut track with every action in it marked."""
+
+    track: Track
+    marks: tuple[Mark, ...]
+    source: int
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """`mirrors[c]` is the class of class c's mirror image. `signatures` are those of a sample of the clips."""
+
+    gestures: tuple[Gesture, ...]
+    mirrors: tuple[int | None, ...]
+    clips: tuple[Clip, ...]
+    takes: tuple[Take, ...]
+    signatures: NDArray
+
+    def only(self, sources: Collection[int]) -> "Lesson":
+        """The part that comes from some of the examples."""
+        return replace(
+            self,
+            clips=tuple(clip for clip in self.clips if clip.source in sources),
+            takes=tuple(take for take in self.takes if take.source in sources),
+        )
+
+
+def prepare(examples: Sequence[Example], choices: Choices) -> Lesson:
+    """Study the examples, and warn of those that look wrong."""
+    cuts: dict[str, list[tuple[str, Track, int]]] = defaultdict(list)
+    for source, example in enumerate(examples):
+        for span in example.spans:
+            name = example.name if example.is_clip else f"{example.name} at {span.start:.1f} s"
+            if span.label != BACKGROUND:
+                cuts[span.label].append((name, example.track.between(span.start, span.end), source))
+    labels = sorted(cuts)
+    poses, always, never = _check(labels, choices)
+
+    clips = [clip for i, label in enumerate(labels) for clip in _timed(i, label, cuts[label], label in poses)]
+    marks: dict[int, list[Mark]] = defaultdict(list)
+    for clip in clips:
+        marks[clip.source].append(clip.mark)
+    takes = [
+        Take(example.track, (*marks[source], *map(_skipping, example.skipped)), source)
+        for source, example in enumerate(examples)
+        if not example.is_clip or example.spans[0].label == BACKGROUND
+    ]
+
+    most = max(2, min(SAMPLE, MAX_SAMPLE // len(labels)))
+    groups = [[clip for clip in clips if clip.mark.label == i] for i in range(len(labels))]
+    samples = [_spread(group, most) for group in groups]
+    mirrors, signatures = _compare(labels, samples, always, never)
+    gestures = tuple(
+        _gesture(label, len(group), sample, None if image is None else labels[image])
+        for label, group, sample, image in zip(labels, groups, samples, mirrors, strict=True)
+    )
+    return Lesson(gestures, tuple(mirrors), tuple(clips), tuple(takes), signatures)
+
+
+def _spread(items: list, most: int) -> list:
+    return items[:: -(-len(items) // most)]
+
+
+def _skipping(span: Span) -> Mark:
+    return Mark(SKIP, span.start, span.end, span.start, span.start, span.start, span.end)
+
+
+def _check(labels: list[str], choices: Choices) -> list[set[str]]:
+    if not labels:
+        raise KinactError("The training data has no example of an action. Add clips or labelled spans.")
+    if len(labels) > MAX_LABELS:
+        raise KinactError(f"The training data has {len(labels)} labels; a model may have {MAX_LABELS}.")
+    chosen = [set(choices.poses), set(choices.mirror), set(choices.no_mirror)]
+    if unknown := set().union(*chosen).difference(labels, "*"):
+        raise KinactError(f"There is no example of {min(unknown)!r}. The labels are {', '.join(labels)}.")
+    return [set(labels) if "*" in names else names for names in chosen]
+
+
+def _timed(index: int, label: str, cuts: list[tuple[str, Track, int]], held: bool) -> Iterable[Clip]:
+    """One gesture's clips, without the empty ones. It is a held pose if most of them hold still."""
+    sample = [track for _, track, _ in _spread(cuts, SAMPLE)]
+    if not held and np.mean([timing.hold(track) is not None or _is_still(track) for track in sample]) > 0.7:
+        logger.info("%s is taught as a held pose.", label)
+        held = True
+    for name, track, source in cuts:
+        if not held and _is_still(track):
+            logger.warning("%s: nothing moves in this example of %s; left out.", name, label)
+        else:
+            yield Clip(name, track, timing.mark(index, track, held), held, source)
+
+
+def _is_still(track: Track) -> bool:
+    return track.joints is not None and bool(travel(landmarks(track))[-1] < MIN_TRAVEL)
+
+
+def _compare(
+    labels: list[str], samples: list[list[Clip]], always: set[str], never: set[str]
+) -> tuple[list[int | None], NDArray]:
+    """Choose the mirror images and give advice. Returns them, and the signatures of all that is taught."""
+    clips = [clip for sample in samples for clip in sample]
+    classes = np.array([clip.mark.label for clip in clips])
+    tracks = [clip.track for clip in clips]
+    if any(track.joints is None for track in tracks):
+        tracks = [replace(track, joints=None) for track in tracks]
+    else:
+        tracks = [replace(track, clouds=None) for track in tracks]
+    signatures = np.array([signature(track) for track in tracks])
+    reflections = np.array([signature(mirror(track)) for track in tracks])
+    mirrors = choose_mirrors(labels, classes, signatures, reflections, always, never)
+
+    apart = advice.separation(signatures, reflections, np.array([mirrors[c] == c for c in classes]))
+    remarks = list(advice.misfits(labels, [clip.name for clip in clips], classes, apart))
+    for label, sample in zip(labels, samples, strict=True):
+        remarks += advice.badly_cut(label, [clip.name for clip in sample], [clip.track for clip in sample])
+    for remark in remarks:
+        logger.warning("%s", remark)
+    return mirrors, np.concatenate([signatures, reflections[[mirrors[c] is not None for c in classes]]])
+
+
+def _gesture(label: str, count: int, sample: list[Clip], image: str | None) -> Gesture:
+    limbs = Counter(leading_limbs(clip.track.joints) for clip in sample if clip.track.joints is not None)
+    lead = float(np.median([max(clip.mark.ripe - clip.mark.onset, 0.3) for clip in sample]))
+    return Gesture(label, count, lead, limbs.most_common(1)[0][0] if limbs else None, sample[0].held, image)

@@ -1,0 +1,28 @@
+"""Retrains models/starter.kinact from the public data sets in `KINACT_DATA`."""
+
+import argparse
+from collections.abc import Iterable
+from pathlib import Path
+
+from kinact.models.model import Model
+from kinact.models.store import save_model
+from kinact.models.training.fit import train
+from kinact.models.training.lesson import Choices
+from tools.starter_data import SOURCES, relabelled
+
+EFFORT = 3.0
+
+
+def train_starter(sets: Iterable[str], effort: float = EFFORT) -> Model:
+    """A starter model from some of the sets. Either hand or foot counts for every label."""
+    examples = [example for name in sets for example in relabelled(name)]
+    return train(examples, choices=Choices(mirror=["*"]), effort=effort)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--effort", type=float, default=EFFORT)
+    save_model(
+        train_starter(SOURCES, parser.parse_args().effort),
+        Path(__file__).parent.parent / "models/starter.kinact",
+    )
