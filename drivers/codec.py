@@ -107,7 +107,7 @@ def _encode_person(person: Person) -> _Person:
 
 def _decode_person(person: _Person, image: tuple[int, int]) -> Person:
     confidence, centre = _floats(person.confidence, JOINTS), _floats(person.centre, 3)
-    if confidence is not None and not ((confidence >= 0) & (confidence <= 1)).all():
+    if confidence is not None and not all(0 <= value <= 1 for value in confidence.tolist()):
         raise ValueError("a confidence lies outside 0 to 1")
     if centre is not None and not np.isfinite(centre).all():
         raise ValueError("a person's centre is not finite")
