@@ -9,6 +9,7 @@ import zmq
 from kinact.daemon.config import Config
 from kinact.daemon.diagnosis.finding import Finding
 from kinact.daemon.diagnosis.hardware import NAMES, check_usb
+from kinact.daemon.engine import check_feed
 from kinact.daemon.sources import open_source
 from kinact.drivers import curve
 from kinact.drivers.errors import KinactError
@@ -26,7 +27,7 @@ PATIENCE = 5.0
 
 def diagnose(config: Config, root: Path) -> Iterator[Finding]:
     """The findings, each as soon as it is known. `root` holds sys/ and dev/."""
-    yield _attempt("model", lambda: _model(config.model))
+    yield _attempt("model", lambda: _model(config))
     yield (port := _attempt("port", lambda: _port(config)))
     if (fallback := config.fallback) is not None:
         yield _attempt("fallback", lambda: str(open_recording(fallback, config.read).path))
@@ -53,8 +54,13 @@ def _attempt(check: str, action: Callable[[], str]) -> Finding:
         return Finding(check, "failed", str(error))
 
 
-def _model(path: Path | None) -> str:
-    return f"{path or 'the starter model'}, with {len(load_model(path).labels)} labels"
+def _model(config: Config) -> str:
+    model = load_model(config.model)
+    model.recogniser(config.sensitivities)
+    if config.source in SENSORS:
+        for driver in drivers_for(config.source, config.driver).values():
+            check_feed(driver.name, driver.inputs, model, config.track)
+    return f"{config.model or 'the starter model'}, with {len(model.labels)} labels"
 
 
 def _port(config: Config) -> str:

@@ -6,6 +6,8 @@ import socket
 
 import pytest
 
+from kinact.daemon.config import load_config
+from kinact.daemon.diagnosis.checks import diagnose
 from kinact.daemon.diagnosis.hardware import check_usb
 from kinact.drivers.sensors.usb import kinect_parts
 from tests.drivers.live import FakeKinect
@@ -100,6 +102,16 @@ def test_one_failure_hides_no_other(tmp_path):
     assert {"configuration", "model", "port", "link speed"} <= set(failed)
     assert "Did you mean `follow`" in failed["configuration"]
     assert "sensor" not in findings
+
+
+@pytest.mark.parametrize(
+    ("setting", "word"), [("sensitivity = {wav = 0.7}", "wav"), ("track = false", "depth")]
+)
+def test_settings_that_do_not_suit_the_model_fail(tmp_path, setting, word):
+    (config := tmp_path / "hall.toml").write_text(setting)
+    finding = next(diagnose(load_config(config), tmp_path))
+    assert (finding.check, finding.result) == ("model", "failed")
+    assert word in finding.text
 
 
 def test_no_sensor_is_a_failure_and_a_recording_is_tried(tmp_path, monkeypatch):

@@ -4,6 +4,7 @@ from contextlib import closing, contextmanager
 
 import msgspec
 import numpy as np
+import psutil
 import pytest
 import zmq
 
@@ -56,6 +57,28 @@ def test_malformed_messages_are_dropped_and_counted(patient, caplog):
         assert source.dropped == len(junk)
     assert [(frame.time, frame.cut) for frame in frames] == [(0, False), (pytest.approx(2 / 30), False)]
     assert caplog.text.count("was dropped") == 1
+
+
+def test_no_damage_to_an_envelope_stops_the_source(patient):
+    rng = np.random.default_rng(0)
+    with scripted_bridge() as (socket, source):
+        for number in range(900):
+            envelope, frame = message(number)
+            damaged = np.frombuffer(envelope, np.uint8).copy()
+            damaged[rng.integers(len(damaged), size=2)] = rng.integers(256, size=2)
+            socket.send_multipart([damaged[: rng.integers(4 * len(damaged))], frame])
+        last = Envelope(1, 7, 1, True, "replay", frozenset({"depth"}))
+        socket.send_multipart([msgspec.msgpack.encode(last), frame])
+        read_until(source, lambda _: source.kind == "replay")
+        assert source.dropped > 800
+
+
+def test_reconnecting_leaks_nothing(monkeypatch):
+    monkeypatch.setattr(bridge, "SILENCE", 0.005)
+    with BridgeSource(free_endpoint(), Security()) as source:
+        before = psutil.Process().num_fds()
+        assert source.read(1) is None
+        wait_until(lambda: psutil.Process().num_fds() <= before + 2)
 
 
 def test_an_oversized_message_is_never_read_but_counted():
