@@ -57,12 +57,13 @@ def labels_path(recording: Path) -> Path:
 def read_labels(path: Path, options: ReadOptions = DEFAULTS) -> list[Span]:
     """The spans of a label file, by their start. Of the options, only the decimal mark applies."""
     with reading(path):
-        return sorted(_span(*row) for row in read_label_rows(path, options))
+        return _checked([_span(*row) for row in read_label_rows(path, options)])
 
 
 def write_labels(path: Path, spans: Iterable[Span]) -> None:
-    """Write a label file, replacing any that is there."""
-    rows = [(round(start, 6), round(end, 6), check_label(label)) for start, end, label in sorted(spans)]
+    """Write a label file, replacing any that is there. Refuses spans that would not read back."""
+    with reading(path):
+        rows = _checked([_span(line, *span) for line, span in enumerate(spans, 2)])
     with atomic_output(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, lineterminator="\n").writerows([Span._fields, *rows])
 
@@ -74,7 +75,17 @@ def _span(line: int, start: float, end: float, text: str) -> Span:
             "Give a start and a later end, in seconds from the recording's first row."
         )
     try:
-        return Span(round(start, 9), round(end, 9), check_label(text))
+        return Span(round(float(start), 9), round(float(end), 9), check_label(text))
     except KinactError as error:
         encoding = " Save the file as UTF-8." if "\ufffd" in text else ""
         raise FormatError(f"line {line}: {error}{encoding}") from error
+
+
+def _checked(spans: list[Span]) -> list[Span]:
+    """The spans by their start. Wave beside wave would split one action's examples over two labels."""
+    spellings: dict[str, str] = {}
+    for _, _, label in spans:
+        other = spellings.setdefault(unicodedata.normalize("NFKC", label).casefold(), label)
+        if other != label:
+            raise FormatError(f"it has both {other!r} and {label!r}. Spell them alike, or more differently.")
+    return sorted(spans)

@@ -48,17 +48,18 @@ def _tracked(frames: "Iterator[Frame]", source: Path) -> "Iterator[Frame]":
     """The frames with estimated skeletons. Without a single one, the output would only look like a result."""
     from kinact.drivers.perception import Perception
 
-    found = False
+    found, metric = False, True
     for frame in filter(None, map(Perception(track=True).process, frames)):
         found = found or any(person.joints is not None for person in frame.people)
-        if not found and frame.intrinsics and not frame.intrinsics.metric:
-            raise KinactError(
-                f"{source}: the unit of its depth is unknown, so no skeleton can be estimated. "
-                "Give the millimetres that one unit stands for with --read depth_scale=..."
-            )
+        metric = frame.intrinsics.metric if frame.intrinsics else metric
         yield frame
+    if not found and not metric:
+        raise KinactError(
+            f"{source}: the unit of its depth is unknown, so no skeleton can be estimated. "
+            "Give the millimetres that one unit stands for with --read depth_scale=..."
+        )
     if not found:
-        raise KinactError(f"{source}: nobody was found in it. Check with `kinact info` how it is read.")
+        raise KinactError(f"{source}: no skeleton was found in it. Check with `kinact info` how it is read.")
 
 
 def _with_progress(frames: "Iterator[Frame]") -> "Iterator[Frame]":

@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, get_args
 
 import typer
 
@@ -43,5 +43,12 @@ def read_options(settings: list[str] | None, base: "ReadOptions | None" = None) 
                 msgspec.structs.asdict(options) | {key: value}, ReadOptions, strict=False
             )
         except msgspec.ValidationError as error:
-            raise KinactError(f"--read {setting}: {error}. docs/formats.md lists the values.") from error
+            choices = _choices(ReadOptions.__annotations__[key])
+            cause = f"choose one of {', '.join(choices)}" if choices else str(error).partition(" - at ")[0]
+            raise KinactError(f"--read {setting}: {cause}.") from error
     return options
+
+
+def _choices(annotation: object) -> list[str]:
+    """The words that an optional Literal allows."""
+    return [word for part in get_args(annotation) for word in get_args(part) if isinstance(word, str)]

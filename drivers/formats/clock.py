@@ -16,6 +16,8 @@ DAY = 86_400.0
 SECONDS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ticks": 1e-7, "ns": 1e-9, "days": DAY}
 #: Frames a second: first what Kinects deliver, then what any skeleton file may have.
 RATES = ((7.0, 35.0), (1.001, 250.0))
+#: Numbers that step by more than this are a clock's readings, not the numbers of frames.
+MAX_FRAME_STEP = 15
 
 _UNIT_WORDS = {
     "ms": "ms|msecs?|millis|milliseconds?",

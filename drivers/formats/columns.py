@@ -34,16 +34,18 @@ TIME_NAMES = (
 PERSON_NAMES = (
     "person",
     "(?:body|skeleton)?trackingid",
-    "(?:person|body|skeleton|player|user)(?:id|index|idx|number|no)?",
+    "(?:person|body|skeleton)(?:id|index|idx|number|no)?",
+    "(?:player|user)(?:id|index|idx|number|no)?",
     "id",
 )
 #: A file with fewer frames than this has no rate to judge its unit by.
 MIN_FRAMES = 5
+_COUNT_ROWS = "To count rows instead, pass --read time_column=none, with --read fps=... if it is not 30."
 
 
 def candidates(header: list[str], patterns: tuple[str, ...], chosen: str | None) -> list[int]:
     """The columns whose names fit, best first; or else just the one that the user has `chosen`."""
-    names = [squash(name[:100]) for name in header]
+    names = [squash(name) for name in header]
     if chosen is None:
         fits = (
             i for pattern in patterns for i, name in enumerate(names) if name and re.fullmatch(pattern, name)
@@ -54,6 +56,13 @@ def candidates(header: list[str], patterns: tuple[str, ...], chosen: str | None)
     if chosen.lower() == "none":
         return []
     raise FormatError(f"it has no column named {quote(chosen)}. Check the --read option that names it.")
+
+
+class CoarseClockError(FormatError):
+    """A column of times cannot tell frames apart, so another may be tried."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(f"its column {quote(name)} is too coarse to tell frames apart. {_COUNT_ROWS}")
 
 
 @dataclass
@@ -83,13 +92,12 @@ class TimeColumn:
         self.scale = SECONDS.get(self.unit) or 1 / (options.fps or DEFAULT_FPS)
         if frames < MIN_FRAMES or (options.time_unit and not self.spelled):
             return
-        ignore = "To count rows instead, pass --read time_column=none, with --read fps=... if it is not 30."
         if not step or (self.spelled and step >= 1):
-            raise FormatError(f"its column {quote(self.name)} is too coarse to tell frames apart. {ignore}")
+            raise CoarseClockError(self.name)
         if not RATES[-1][0] <= 1 / (step * self.scale) <= 1000:
             raise FormatError(
                 f"its column {quote(self.name)} steps by {step:g}, which leaves its unit open. Name it with "
-                f"--read time_unit={', '.join(SECONDS)} or frames. {ignore}"
+                f"--read time_unit={', '.join(SECONDS)} or frames. {_COUNT_ROWS}"
             )
 
     def describe(self) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from kinact.drivers.formats.clock import MAX_FRAME_STEP, typical_step
 from kinact.drivers.formats.options import ReadOptions
 from kinact.drivers.formats.recording import DEFAULT_FPS, FormatError, assumed_rate
 from kinact.drivers.formats.rows import BLOCK, Rows, SkeletonRecording
@@ -17,6 +18,7 @@ from kinact.drivers.skeleton import JOINT_NAMES, JOINTS
 MSR_FPS = 15.0
 #: Where our joints sit among those of MSR-Action3D.
 FROM_MSR = (6, 3, 2, 19, 0, 7, 9, 11, 1, 8, 10, 12, 4, 13, 15, 17, 5, 14, 16, 18)
+NEEDS_HEADER = "its first column is not {}. Add a header that names the time and each joint's columns."
 
 
 class NumberLines(SkeletonRecording):
@@ -85,10 +87,9 @@ class UtKinect(NumberLines):
 
     def _rows(self) -> Iterator[Rows]:
         for _, values in self._numbers():
-            if (values[:, 0] != np.round(values[:, 0])).any():
-                raise FormatError(
-                    "its first column is not UTKinect's frame number. Add a header that names it."
-                )
+            numbers = values[:, 0]
+            if (numbers != np.round(numbers)).any() or _usual_step(numbers, 1) > MAX_FRAME_STEP:
+                raise FormatError(NEEDS_HEADER.format("UTKinect's frame numbers"))
             yield Rows(values[:, 0] / self._fps, values[:, 1:].reshape(-1, JOINTS, 3))
 
 
@@ -104,6 +105,8 @@ class Msrc12(NumberLines):
 
     def _rows(self) -> Iterator[Rows]:
         for _, values in self._numbers():
+            if not 1e4 <= _usual_step(values[:, 0], 1e4) <= 2e5:
+                raise FormatError(NEEDS_HEADER.format("MSRC-12's microseconds"))
             yield Rows(values[:, 0] / 1e6, values[:, 1:].reshape(-1, JOINTS, 4)[..., :3])
 
 
@@ -120,11 +123,20 @@ class Precog(NumberLines):
 
     def _lines(self) -> Iterator[tuple[int, str]]:
         for number, line in islice(filled_lines(self.path), 1, None):
-            yield number, " ".join(line.split(";")[:JOINTS]).replace(",", ".").strip() or "0 " * self.width
+            if line.strip("; \n"):
+                yield (
+                    number,
+                    " ".join(line.split(";")[:JOINTS]).replace(",", ".").strip() or "0 " * self.width,
+                )
 
     def _rows(self) -> Iterator[Rows]:
         for times, values in self._numbers():
             yield Rows(times, values.reshape(-1, JOINTS, 3))
+
+
+def _usual_step(values: NDArray[np.float64], default: float) -> float:
+    """The step of a block's clock, or the default if a few rows, which may straddle a gap, are all it has."""
+    return (typical_step(values) if len(values) > 8 else None) or default
 
 
 DATASETS = (MsrAction3d, UtKinect, Msrc12, Precog)

@@ -65,7 +65,7 @@ class DepthRecording(Recording):
         unit = "unknown" if self._scale is None else f"{self._scale:g} mm"
         self.notes = {
             "clock": assumed_rate(self.fps),
-            "image": f"{sample.shape[1]}x{sample.shape[0]}, focal length {focal:g} px (--read focal=...)",
+            "image": f"{describe_image(sample.shape, self._camera)} (--read focal=...)",
             "depth_unit": f"{unit} (--read depth_scale=...)",
             "view": f"{'mirrored' if self._mirrored else 'not mirrored'} (--read mirrored=...)",
             "scene": f"{'one person' if self._segmented else 'a whole room'} (--read segmented=...)",
@@ -124,6 +124,11 @@ def check_shape(rows: int, columns: int) -> None:
     """Refuse an image size before any memory is spent on it."""
     if not (0 < rows <= MAX_SIDE and 0 < columns <= MAX_SIDE):
         raise FormatError(f"its images are {columns}x{rows}, but each side must be 1 to {MAX_SIDE} pixels.")
+
+
+def describe_image(shape: tuple[int, ...], camera: Intrinsics) -> str:
+    """The note on a recording's images."""
+    return f"{shape[1]}x{shape[0]}, focal length {camera.fx:.1f} px"
 
 
 def _first_known(*choices: bool | None) -> bool:

@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from kinact.drivers.formats.clock import SECONDS, likely_unit, typical_step
+from kinact.drivers.formats.clock import MAX_FRAME_STEP, SECONDS, likely_unit, typical_step
 from kinact.drivers.formats.depth import Convention, DepthRecording, check_shape
 from kinact.drivers.formats.options import ReadOptions
 from kinact.drivers.formats.recording import DEFAULT_FPS, FormatError
@@ -19,8 +19,6 @@ from kinact.drivers.kinect_optics import KINECT1_SHAPE, TYPICAL, Calibration
 
 PNG_MAGIC = b"\x89PNG\r\n\x1a\n"
 DUMP_INDEX = "INDEX.txt"
-#: Numbers in file names that step by more than this are clock readings, not frame numbers.
-MAX_FRAME_STEP = 15
 
 _DAMAGED = "{} is cut short or damaged. Copy it again, or remove it."
 _NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")

@@ -1,6 +1,7 @@
 """Other programs' skeletons: what they call the joints, how they order them, and their units and axes."""
 
 import re
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,9 +54,10 @@ _COLUMN = re.compile(
 )
 
 
+@lru_cache(maxsize=4096)
 def joint_column(name: str) -> tuple[str, str] | None:
     """The joint and the axis that a column's name stands for, if it is a position that we use."""
-    match = _COLUMN.fullmatch(squash(name[:100]).replace("centre", "center"))
+    match = _COLUMN.fullmatch(squash(name).replace("centre", "center"))
     return (match[2], match[1] + match[3]) if match and len(match[1] + match[3]) == 1 else None
 
 

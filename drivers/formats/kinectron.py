@@ -93,7 +93,7 @@ def _joints(joints: list[Joint], index: int) -> np.ndarray:
 
 def _entries(path: Path) -> Iterator[Entry]:
     """The outermost objects, found by counting braces: Kinectron's strings hold none."""
-    decoder, data, count = msgspec.json.Decoder(Entry), b"", 0
+    decoder, data, count = msgspec.json.Decoder(Entry, strict=False), b"", 0
     with path.open("rb") as file:
         while more := file.read(1 << 16):
             data += more

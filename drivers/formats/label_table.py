@@ -63,7 +63,7 @@ class _Column(NamedTuple):
 
 def _find_columns(header: list[str]) -> tuple[_Column, _Column, _Column] | None:
     """The columns of the start, of the end or else the duration, and of the label."""
-    names = [squash(name[:100]) for name in header]
+    names = [squash(name) for name in header]
 
     def find(role: str) -> _Column | None:
         for word in COLUMN_NAMES[role]:

@@ -17,6 +17,7 @@ from typing import BinaryIO
 import msgspec
 
 from kinact.drivers.formats import mcap_layout as layout
+from kinact.drivers.formats.depth import describe_image
 from kinact.drivers.formats.options import ReadOptions
 from kinact.drivers.formats.recording import NO_FRAMES, FormatError, Recording, duration_of, reading
 from kinact.drivers.frame import Frame, Input
@@ -47,6 +48,8 @@ class McapRecording(Recording):
         if (first := next(self._stored_frames(0.0), None)) is None:
             raise FormatError(NO_FRAMES)
         self._origin = first.time
+        if first.depth is not None and first.intrinsics is not None:
+            self.notes["image"] = describe_image(first.depth.shape, first.intrinsics)
         if not self._finished:
             self.notes["unfinished"] = "it was not closed, and replays up to its last flush"
             log.warning("%s was not closed. It replays up to its last flush.", path)

@@ -1,8 +1,9 @@
 """A skeleton file and a depth file of the same take, read as one recording."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, islice, repeat, zip_longest
 from pathlib import Path
 
@@ -14,10 +15,9 @@ from kinact.drivers.frame import Frame, Person
 
 #: How the names of a pair's files end, after the stem that they share. An empty suffix is a folder.
 DEPTH_ENDINGS = tuple(tag + suffix for tag in ("_depth", "_sdepth") for suffix in (".mat", ".bin", ""))
-SKELETON_ENDINGS = tuple(
-    tag + suffix
-    for tag in ("_skeleton3D", "_skeleton", "")
-    for suffix in (".csv", ".tsv", ".txt", ".mat", ".json", ".skeleton")
+SKELETON_ENDINGS = (
+    *(tag + suffix for tag in ("_skeleton3D", "_skeleton") for suffix in (".csv", ".txt", ".mat", ".json")),
+    *(".csv", ".tsv", ".skeleton"),
 )
 #: UTD-MHAD's depth runs this many frames behind its skeletons.
 UTD_LAG = 2
@@ -43,7 +43,7 @@ def find_pair(path: Path) -> tuple[Path, Path] | None:
 
 
 class PairedRecording(Recording):
-    """The skeleton file's frames and clock, each with its depth image. The longer file plays to its end."""
+    """The skeleton file's frames and clock, each with its depth image."""
 
     inputs = frozenset({"skeleton", "depth"})
 
@@ -62,8 +62,14 @@ class PairedRecording(Recording):
 
     @cached_property
     def _in_step(self) -> bool:
-        """Files of equal length were written frame by frame, which says more than an assumed rate."""
-        return sum(1 for _ in islice(self._skeleton.frames(), self._depth.count + 1)) == self._depth.count
+        """Whether the files were written frame by frame, so that counting says more than an assumed rate."""
+        count, duration = 0, 0.0
+        for frame in self._skeleton.frames():
+            count, duration = count + 1, max(duration, frame.time)
+        if count == self._depth.count:
+            return True
+        alike = partial(math.isclose, rel_tol=0.1)
+        return alike(count, self._depth.count) and not alike(duration, self._depth.duration, abs_tol=0.2)
 
     def _read(self, start: float) -> Iterator[Frame]:
         number = ONLY_PERSON
@@ -73,7 +79,7 @@ class PairedRecording(Recording):
             yield bodies if image is None else _join(bodies, image, number)
 
     def _by_index(self) -> Iterator[tuple[Frame, Frame | None]]:
-        """The few skeletons that the lag leaves without an image keep the last one."""
+        """The few skeletons that are left without an image at the end keep the last one."""
         images = chain(
             repeat(None, max(-self._lag, 0)), islice(self._depth.frames(), max(self._lag, 0), None)
         )

@@ -79,7 +79,8 @@ class Recording(ABC):
             "frames_with_skeleton": tracked,
             "duration": round(duration, 3),
             "fps": round((count - 1) / duration, 2) if duration else None,
-            "people": len(people),
+            # Nobody has looked for the people in a raw room yet.
+            "people": len(people) if people or "depth" not in self.inputs else None,
             **self.notes,
         }
 

@@ -51,7 +51,7 @@ class SkeletonTable(SkeletonRecording):
     def __init__(self, path: Path, options: ReadOptions, table: Table) -> None:
         super().__init__(path)
         self._columns = find_joint_columns(table.header)
-        self._table = table = table.needing(max(self._columns) + 1)
+        self._table = table = table.of_numbers(max(self._columns) + 1)
         if next(table.rows(), None) is None:
             raise FormatError(NO_FRAMES)
         pick = itemgetter(*self._columns)
@@ -67,7 +67,7 @@ class SkeletonTable(SkeletonRecording):
 
         others = [index for index in range(len(table.header)) if index not in self._columns]
         self._timeline = Timeline(table, others, self._mark, options)
-        if self._timeline.person is None and options.person_column is None:
+        if options.person_column is None:
             self._refuse_unnamed_people(sample, bodies[:, HIP_CENTER] * self._scale)
         trunk = ", ".join(table.header[column] for column in self._columns[:9:3])
         self.notes = {
@@ -98,16 +98,22 @@ class SkeletonTable(SkeletonRecording):
         """Read as one person, the rows of several would be a body that jumps about."""
         if (time := self._timeline.time) is None or len(sample) < 4:
             return
-        cells = np.array([row[time.index] for _, row in sample])
-        clashes = (cells[1:] == cells[:-1]) & (np.linalg.norm(np.diff(hips, axis=0), axis=1) > APART)
+        keys = [time.index] if self._timeline.person is None else [time.index, self._timeline.person]
+        cells = np.array([[row[key] for key in keys] for _, row in sample])
+        clashes = (cells[1:] == cells[:-1]).all(axis=1) & (
+            np.linalg.norm(np.diff(hips, axis=0), axis=1) > APART
+        )
         if clashes.mean() > 0.25:
             raise FormatError(
-                "it has several bodies at one time, but no column named `person`. "
-                "Name the column that tells them apart with --read person_column=NAME."
+                "it has several bodies at one time, and no `person` column tells them apart. "
+                "Name the column that does with --read person_column=NAME."
             )
 
 
 def _decimal_mark(rows: list[tuple[str, ...]]) -> str:
-    """If every number could be read either way, the mark that occurs is taken for the decimal one."""
+    """Where no number proves it, 2,907 beside 523 is millimetres with grouped thousands."""
     cells = [cell for row in rows for cell in row]
-    return find_decimal_mark(cells) or ("," if any("," in cell for cell in cells) else ".")
+    if mark := find_decimal_mark(cells):
+        return mark
+    grouped = any(re.fullmatch(r"\D*[0-9]{3}\s*", cell) for cell in cells)
+    return "," if any(("." if grouped else ",") in cell for cell in cells) else "."

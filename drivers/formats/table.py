@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 
@@ -14,6 +15,11 @@ from kinact.drivers.formats.text import read_lines
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 #: The header must come within this many lines.
 MAX_PREAMBLE = 200
+
+#: A spreadsheet's #REF!, #N/A or ##### is a value that went wrong, not a comment.
+_COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A|#{3,}[,;\t])")
+_SUMMARIES = frozenset({"Total", "total", "TOTAL", "Sum", "Average", "Mean", "mean"})
+_UNIT = re.compile(r"-|[mun\u00b5]?s|sec|seconds|[mc]?m|met(er|re)s|ticks|id|text")
 
 #: A line's number and its cells.
 Row = tuple[int, list[str]]
@@ -42,8 +48,8 @@ class Table:
                     return cls(path, number, separator, [name.strip() for name in header])
         return None
 
-    def needing(self, cells: int) -> "Table":
-        """The same table, in which a row with values but fewer than so many cells counts as cut short."""
+    def of_numbers(self, cells: int) -> "Table":
+        """The same table, in which a row with fewer cells is cut short, and a row of totals is no row."""
         return replace(self, needed=cells)
 
     def rows(self, cells: int = -1) -> Iterator[Row]:
@@ -55,7 +61,9 @@ class Table:
         more = (line for _, line in lines)
         width, key = len(self.header), next(index for index, name in enumerate(self.header) if name)
         for number, line in lines:
-            if line[0] == "#" or (line.isspace() and self.separator not in line.strip(" ")):
+            if (line[0] == "#" and _COMMENT.match(line)) or (
+                line.isspace() and self.separator not in line.strip(" ")
+            ):
                 continue
             try:
                 row = _split(line, self.separator, more, cells)
@@ -66,6 +74,8 @@ class Table:
             if row[key].strip("\ufeff ") == self.header[key]:
                 if cells < 0 and [name.strip("\ufeff ") for name in row] != self.header:
                     raise FormatError(f"line {number} begins another table. Give each a file of its own.")
+            elif self.needed and row[key] in _SUMMARIES:
+                continue
             elif number > self.line + 1 or not _holds_units(line):
                 yield number, row
 
@@ -85,17 +95,16 @@ class Table:
         return f"header on line {self.line}, split by {SEPARATORS[self.separator]}"
 
 
+@lru_cache(maxsize=4096)
 def squash(name: str) -> str:
     """A column's name without case, spaces or punctuation."""
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).lower().replace("\u03bc", "u"))
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name[:100]).lower().replace("\u03bc", "u"))
 
 
 def _holds_units(line: str) -> bool:
     """Whether a line is like `s,m,m,m`, which some programs put under the header."""
-    words = re.findall(r"\w+", line.lower())
-    return len(words) > 1 and all(
-        re.fullmatch("[mu]?s|sec|seconds|[mc]?m|met(er|re)s|ticks", w) for w in words
-    )
+    words = re.findall(r"[\w-]+", line.lower())
+    return len(words) > 1 and all(map(_UNIT.fullmatch, words))
 
 
 def _split(line: str, separator: str, more: Iterator[str], cells: int = -1) -> list[str]:

@@ -1,5 +1,6 @@
 """When, and of whom, each row of a skeleton table is."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -12,6 +13,7 @@ from kinact.drivers.formats.columns import (
     MIN_FRAMES,
     PERSON_NAMES,
     TIME_NAMES,
+    CoarseClockError,
     TimeColumn,
     candidates,
     spelled_out,
@@ -21,8 +23,9 @@ from kinact.drivers.formats.options import ReadOptions
 from kinact.drivers.formats.ordering import needs_sorting
 from kinact.drivers.formats.recording import DEFAULT_FPS, ONLY_PERSON, FormatError, assumed_rate
 from kinact.drivers.formats.rows import BLOCK, NOBODY, PersonIds
-from kinact.drivers.formats.table import Row, Table
+from kinact.drivers.formats.table import Row, Table, squash
 from kinact.drivers.formats.text import blocks, quote
+from kinact.drivers.frame import MAX_PEOPLE
 
 #: Rows that a table is judged by.
 SAMPLE = 256
@@ -84,35 +87,40 @@ class Timeline:
     def _find_person(self) -> int | None:
         chosen = self._options.person_column
         for column in candidates(self._table.header, PERSON_NAMES, chosen):
-            # A column that never repeats itself numbers the rows.
-            if chosen or len(self._head) < MIN_FRAMES or len(set(self._cells(column))) < len(self._head):
+            # An `id` that never repeats itself numbers the rows.
+            unique = len(set(self._cells(column))) == len(self._head)
+            if chosen or not unique or squash(self._table.header[column]) != "id":
                 return column
         return None
 
     def _find_time(self) -> TimeColumn | None:
-        """The best-named column that works as a clock. If none does, the complaint is about the best."""
+        """The best-named column that tells frames apart. If none does, the complaint is about the best."""
         complaints = []
         for column in candidates(self._table.header, TIME_NAMES, self._options.time_column):
-            if not any(map(str.strip, cells := self._cells(column))):
-                continue
-            mark = MARKS.get(self._options.decimal or "") or find_decimal_mark(cells) or self._mark
-            time = TimeColumn(column, self._table.header[column], mark, spelled_out(cells))
-            try:
-                step, frames = self._measure(time)
-                time.settle(step, frames, self._options)
-            except FormatError as complaint:
-                complaints.append(complaint)
-                continue
-            self._step = step * time.scale if step else self._step
-            return time
+            if any(map(str.isdigit, "".join(self._cells(column)))):
+                try:
+                    return self._settle_time(column)
+                except CoarseClockError as complaint:
+                    complaints.append(complaint)
         if complaints:
             raise complaints[0]
         return None
 
+    def _settle_time(self, column: int) -> TimeColumn:
+        name, cells = self._table.header[column], self._cells(column)
+        if len(cells) > MAX_PEOPLE and len(set(cells)) == 1:
+            raise CoarseClockError(name)
+        mark = MARKS.get(self._options.decimal or "") or find_decimal_mark(cells) or self._mark
+        time = TimeColumn(column, name, mark, spelled_out(cells))
+        step, frames = self._measure(time)
+        time.settle(step, frames, self._options)
+        self._step = step * time.scale if step else self._step
+        return time
+
     def _measure(self, time: TimeColumn) -> tuple[float | None, int]:
         """The typical step between the frames of the most frequent person, and the count of those frames."""
         names = [""] * len(self._head) if self.person is None else self._cells(self.person)
-        person = max(names, key=names.count)
+        person = Counter(names).most_common(1)[0][0]
 
         def values(rows: Iterable[Row]) -> NDArray[np.float64]:
             read = time.reader()

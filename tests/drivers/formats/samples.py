@@ -3,16 +3,21 @@
 import json
 import struct
 from functools import cache
+from pathlib import Path
 
 import cv2
 import h5py
 import numpy as np
 import scipy.io
+from mcap.reader import make_reader
+from mcap.writer import Writer
 
 from kinact.drivers.formats import ReadOptions, open_recording
 from kinact.drivers.simulator.performer import motion
 from kinact.drivers.skeleton import JOINT_NAMES
 
+#: Twenty frames of the simulated performer, with a small depth image, in format version 1.
+STORED = Path(__file__).with_name("version1.mcap")
 COLUMNS = [f"{joint}_{axis}" for joint in JOINT_NAMES for axis in "xyz"]
 LIMBS = list(JOINT_NAMES[4:])
 KINECT2 = ["SpineBase", "SpineMid", "Neck", "Head", *LIMBS, "SpineShoulder"]
@@ -172,6 +177,21 @@ def write_pngs(folder, images=None, name=lambda index: f"depth{index + 8}.png"):
     for index, image in enumerate(silhouettes() if images is None else images):
         cv2.imencode(".png", image)[1].tofile(folder / name(index))
     return folder
+
+
+def repack(source, path, **options):
+    """An MCAP file's content as another tool would write it."""
+    with source.open("rb") as old, path.open("wb") as new:
+        reader, writer = make_reader(old), Writer(new, **options)
+        writer.start()
+        for metadata in reader.iter_metadata():
+            writer.add_metadata(metadata.name, metadata.metadata)
+        channels = reader.get_summary().channels.values()
+        ids = {channel.id: writer.register_channel(channel.topic, "", 0) for channel in channels}
+        for _, channel, message in reader.iter_messages():
+            writer.add_message(ids[channel.id], message.log_time, message.data, 0)
+        writer.finish()
+    return path
 
 
 SKELETON_WRITERS = (

@@ -2,7 +2,6 @@
 
 import random
 import re
-from pathlib import Path
 
 import pytest
 
@@ -53,8 +52,12 @@ def mutate(data, rng):
 
 
 def write_mcap(path):
-    path.write_bytes(Path(__file__).with_name("version1.mcap").read_bytes())
+    path.write_bytes(samples.STORED.read_bytes())
     return path
+
+
+def write_mcap_without_checksums(path):
+    return samples.repack(samples.STORED, path, use_chunking=False)
 
 
 def write_plain_v5(path):
@@ -77,6 +80,7 @@ def write_labels(path):
         *samples.SKELETON_WRITERS,
         *samples.DEPTH_WRITERS,
         write_mcap,
+        write_mcap_without_checksums,
         write_plain_v5,
         write_dated_table,
         write_labels,

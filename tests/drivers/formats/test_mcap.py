@@ -1,7 +1,6 @@
 import subprocess
 import sys
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,9 +12,7 @@ from kinact.drivers.errors import KinactError
 from kinact.drivers.formats import mcap_layout, open_recording, write_recording
 from kinact.drivers.formats.mcap_writer import McapWriter
 from kinact.drivers.frame import Frame, Intrinsics, Mask, Person
-from tests.drivers.formats.samples import bodies, read, silhouettes
-
-STORED = Path(__file__).with_name("version1.mcap")
+from tests.drivers.formats.samples import STORED, bodies, read, repack, silhouettes
 
 
 def full_frames(count=90):
@@ -110,16 +107,7 @@ def test_a_viewer_can_decode_it_from_the_embedded_schemas(tmp_path):
 @pytest.mark.parametrize("compression", [CompressionType.LZ4, CompressionType.NONE])
 def test_a_file_that_another_tool_has_repacked_still_reads(tmp_path, compression):
     frames = full_frames(10)
-    with record(tmp_path / "a.mcap", frames).open("rb") as old, (tmp_path / "b.mcap").open("wb") as new:
-        reader, writer = make_reader(old), Writer(new, chunk_size=3000, compression=compression)
-        writer.start()
-        for metadata in reader.iter_metadata():
-            writer.add_metadata(metadata.name, metadata.metadata)
-        channels = reader.get_summary().channels.values()
-        ids = {channel.id: writer.register_channel(channel.topic, "", 0) for channel in channels}
-        for _, channel, message in reader.iter_messages():
-            writer.add_message(ids[channel.id], message.log_time, message.data, 0)
-        writer.finish()
+    repack(record(tmp_path / "a.mcap", frames), tmp_path / "b.mcap", chunk_size=3000, compression=compression)
     assert list(map(flat, read(tmp_path / "b.mcap"))) == list(map(flat, frames))
 
 

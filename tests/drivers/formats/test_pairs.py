@@ -95,3 +95,15 @@ def test_label_files_of_pairs_and_folders(folder):
     assert labels_path(folder / "c.v2") == folder / "c.v2.labels.csv"
     (folder / "a.labels.csv").rename(folder / "a_depth.labels.csv")
     assert labels_path(folder / "a.csv") == folder / "a_depth.labels.csv"
+
+
+def test_files_of_nearly_equal_length_stay_in_step_whatever_rate_is_assumed(tmp_path):
+    path = save(tmp_path / "x.csv", table(bodies(30), times=np.arange(30) / 15))
+    samples.write_v5(tmp_path / "x_depth.mat", silhouettes(29))
+    assert image_numbers(read(path)) == [*range(29), 28]
+
+
+def test_notes_beside_a_depth_file_are_not_its_skeleton(tmp_path):
+    save(tmp_path / "x.txt", "Recorded on Monday")
+    depth = samples.write_v5(tmp_path / "x_depth.mat")
+    assert find_recordings(tmp_path) == [depth] and open_recording(depth).inputs == {"depth"}

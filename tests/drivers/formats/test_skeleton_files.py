@@ -92,3 +92,11 @@ def test_public_data_stands_upright_with_its_right_at_plus_x(data, name, count):
     assert len(frames) == count and frames[0].time == 0
     assert 1 < pose[HEAD, 1] - pose[FOOT_LEFT, 1] < 2
     assert 0.2 < pose[SHOULDER_RIGHT, 0] - pose[SHOULDER_LEFT, 0] < 0.5
+
+
+@pytest.mark.parametrize("fields", [3, 4])
+def test_a_headerless_table_in_milliseconds_does_not_pass_for_a_data_set(tmp_path, fields):
+    flagged = np.concatenate([bodies(), np.ones((12, 20, 1))], axis=2)[..., :fields]
+    path = save(tmp_path / "a.txt", "".join(samples.words(33 * n, body) for n, body in enumerate(flagged)))
+    with pytest.raises(KinactError, match="Add a header"):
+        read(path)

@@ -65,7 +65,22 @@ def test_all_that_a_spreadsheet_adds(path):
     above = [["\ufeffsep=", ""], ["Subject", "7"], ["start time", '12:00 "sharp'], [], [""] * 66]
     units = ["", "", "s", *["m"] * 60]
     assert_reads(
-        save(path, [*above, header, units, *rows[:5], [], [""] * 66, ["# pause"], header, *rows[5:]], ";")
+        save(
+            path,
+            [
+                *above,
+                header,
+                units,
+                *rows[:5],
+                [],
+                [""] * 66,
+                ["# pause"],
+                header,
+                *rows[5:],
+                ["", "Total", *rows[0][2:]],
+            ],
+            ";",
+        )
     )
 
 
@@ -96,9 +111,9 @@ def test_grouped_thousands(path):
 
     assert_reads(save(path, grouped("{:,.1f}".format), ";"))
     assert_reads(save(path, grouped(lambda value: f"{value:_.1f}".replace(".", ",").replace("_", ".")), ";"))
-    save(path, grouped("{:,.0f}".format), ";")
-    refused(path, "--read decimal=")
-    assert_reads(path, decimal="point")
+    assert_reads(save(path, grouped("{:,.0f}".format), ";"))
+    assert_reads(save(path, grouped(lambda value: f"{value:,.0f}".replace(",", ".")), ";"))
+    refused(path, "--read decimal=", decimal="point")
 
 
 def test_pixels_are_refused(path):
@@ -282,9 +297,8 @@ def test_a_fault_is_named_with_its_place(path, line, cells, replacement, message
 def test_limits(path):
     header, row = table()[:2]
     refused(save(path, [header]), "no frames")
-    refused(
-        save(path, [["person", *header], *([str(n), *row] for n in range(33))] * 2), "more than 32 people"
-    )
+    crowd = [[str(n), time, *row[1:]] for time in ("0", "0.1") for n in range(33)]
+    refused(save(path, [["person", *header], *crowd]), "more than 32 people")
     refused(save(path, [header, ["1"] * 60_000]), "line of over 100000")
 
 
