@@ -14,6 +14,9 @@ from msgspec import Meta, field
 
 from kinact.client.messages import DEFAULT_ENDPOINT
 from kinact.daemon.attention import Follow, Zone
+from kinact.daemon.outputs.metrics import MetricsConfig
+from kinact.daemon.outputs.mqtt import MqttConfig
+from kinact.daemon.outputs.osc import OscConfig
 from kinact.drivers.curve import Security
 from kinact.drivers.errors import KinactError
 from kinact.drivers.formats import ReadOptions
@@ -55,6 +58,10 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     bind: str = DEFAULT_ENDPOINT
     record: Path | None = None
     record_depth: bool = False
+
+    osc: OscConfig | None = None
+    mqtt: MqttConfig | None = None
+    metrics: MetricsConfig | None = None
 
     driver: SensorConfig = field(default_factory=SensorConfig)
     read: ReadOptions = field(default_factory=ReadOptions)

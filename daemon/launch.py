@@ -6,6 +6,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from kinact.daemon.config import Config
+from kinact.daemon.outputs.base import Output
+from kinact.daemon.outputs.metrics import MetricsOutput
+from kinact.daemon.outputs.mqtt import MqttOutput
+from kinact.daemon.outputs.osc import OscOutput
 from kinact.daemon.recorder import Recorder, recording_path
 from kinact.daemon.service import Service
 from kinact.daemon.signals import RELOAD, STOP, on_signals
@@ -31,9 +35,21 @@ def launch(config: Config, force: bool = False, source: Source | None = None) ->
         stack.enter_context(on_signals(STOP, service.stop))
         stack.enter_context(on_signals(RELOAD, service.reload))
         stack.enter_context(service)
+        for output in _outputs(config):
+            service.add_output(output)
         if record:
             if "depth" in model.inputs and not config.record_depth:
                 log.info("This model also uses depth: for a replay with the same events, add --record-depth.")
             service.record(Recorder(record, config.record_depth, lossless=not source.paced))
         gc.freeze()  # Or a full collection, over all that is loaded, would now and then hold up a frame.
         yield service
+
+
+def _outputs(config: Config) -> Iterator[Output]:
+    """Those that the settings ask for, beside the publisher."""
+    if config.osc is not None:
+        yield OscOutput(config.osc, config.sensor)
+    if config.metrics is not None:
+        yield MetricsOutput(config.metrics, config.sensor)
+    if config.mqtt is not None:
+        yield MqttOutput(config.mqtt, config.sensor)

@@ -47,6 +47,16 @@ def run(
         Path | None, typer.Option(metavar="PATH", help="Also record, to this .mcap file or into this folder.")
     ] = None,
     record_depth: Annotated[bool, typer.Option("--record-depth", help="Record depth images too.")] = False,
+    osc: Annotated[
+        list[str] | None, typer.Option(metavar="HOST:PORT", help="Also send OSC there. May be repeated.")
+    ] = None,
+    mqtt: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="Also publish to this broker: mqtt://HOST or mqtts://HOST."),
+    ] = None,
+    metrics: Annotated[
+        int | None, typer.Option(metavar="PORT", help="Serve Prometheus metrics on this loopback port.")
+    ] = None,
     force: ForceOption = False,
     read: ReadOption = None,
 ) -> None:
@@ -68,6 +78,9 @@ def run(
         fallback=fallback,
         record=record,
         record_depth=record_depth or None,
+        osc={"to": osc or None},
+        mqtt={"broker": mqtt},
+        metrics={"port": metrics},
         read=read,
     )
     with launch(settings, force) as service:

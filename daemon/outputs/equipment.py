@@ -1,0 +1,33 @@
+"""What the outputs to other people's systems have in common."""
+
+from importlib.util import find_spec
+from urllib.parse import SplitResult, urlsplit
+
+from kinact.client.messages import Message, Status
+from kinact.drivers.errors import KinactError
+
+
+def require(module: str, extra: str) -> None:
+    """Refuse to go on without the library of an extra."""
+    if find_spec(module) is None:
+        raise KinactError(f"The {extra} output needs an extra library. Run: pip install 'kinact[{extra}]'")
+
+
+def is_stand_in(message: Message) -> bool:
+    """Whether a message tells of the people in a fallback replay, who must not switch anything on."""
+    return message.source == "fallback" and not isinstance(message, Status)
+
+
+def condition(status: Status) -> str:
+    """A status in one word, which is `streaming` only while actions are passed on."""
+    return "fallback" if (status.state, status.source) == ("streaming", "fallback") else status.state
+
+
+def split_address(url: str) -> SplitResult | None:
+    """The parts of `scheme://host:port`, where only the host must be present. None if it is anything else."""
+    try:
+        parts = urlsplit(url)
+        extras = parts.path.strip("/") or parts.query or parts.fragment or "@" in parts.netloc
+        return parts if (parts.hostname or "").encode("idna") and parts.port != 0 and not extras else None
+    except ValueError:
+        return None

@@ -1,0 +1,84 @@
+"""Prometheus metrics, served on loopback. docs/outputs.md lists them."""
+
+import logging
+from typing import Annotated, get_args
+
+import msgspec
+
+from kinact.client.messages import Action, Message, Presence, Status
+from kinact.daemon.outputs.base import Output
+from kinact.daemon.outputs.equipment import condition, is_stand_in, require
+from kinact.drivers.source import SourceState
+
+log = logging.getLogger(__name__)
+
+
+class MetricsConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The table `[metrics]`."""
+
+    port: Annotated[int, msgspec.Meta(ge=0, le=65535)] = 9556
+
+
+class MetricsOutput(Output):
+    """Counts on the frame loop, and answers scrapes on a thread of its own."""
+
+    def __init__(self, config: MetricsConfig, sensor: str) -> None:
+        require("prometheus_client", "metrics")
+        import prometheus_client as prometheus
+
+        from kinact.daemon.loopback import Server, address_of, listen
+
+        registry = prometheus.CollectorRegistry()
+        prometheus.ProcessCollector(registry=registry)
+
+        def counter(name: str, text: str, *labels: str) -> prometheus.Counter:
+            return prometheus.Counter(name, text, ["sensor", *labels], "kinact", registry=registry)
+
+        def gauge(name: str, text: str, *labels: str) -> prometheus.Gauge:
+            return prometheus.Gauge(name, text, ["sensor", *labels], "kinact", registry=registry)
+
+        self._sensor = sensor
+        self._actions = counter("actions", "Actions recognised.", "label")
+        self._visits = counter("visits", "People who have entered.").labels(sensor)
+        self._dropped = counter("dropped_frames", "Frames that were malformed or too late.").labels(sensor)
+        self._people = gauge("people", "People being watched.").labels(sensor)
+        self._fps = gauge("frames_per_second", "The frame rate in the last second.").labels(sensor)
+        self._latency = gauge("latency_seconds", "Mean time from a frame to its messages.").labels(sensor)
+        self._beat = gauge("status_timestamp_seconds", "When the frame loop last reported.").labels(sensor)
+        self._state = gauge("state", "1 for the state that the source is in.", "state")
+        self._labels: tuple[str, ...] = ()
+        self._dropped_before = 0
+        listener = listen(config.port, "`port` under [metrics], or --metrics")
+        self.url = address_of(listener) + "metrics"
+        self._server = Server(prometheus.make_asgi_app(registry, disable_compression=True), listener)
+        log.info("Metrics: %s", self.url)
+
+    def send(self, message: Message) -> None:
+        if is_stand_in(message):
+            return
+        match message:
+            case Action():
+                self._actions.labels(self._sensor, message.label).inc()
+            case Presence(event="enter"):
+                self._visits.inc()
+                self._people.inc()
+            case Presence():
+                self._people.dec()
+            case Status():
+                self._measure(message)
+
+    def close(self) -> None:
+        self._server.close()
+
+    def _measure(self, status: Status) -> None:
+        if status.labels != self._labels:
+            self._labels = status.labels
+            for label in status.labels:  # A series that began at 1 would hide its first action from rate().
+                self._actions.labels(self._sensor, label)
+        for state in (*get_args(SourceState), "fallback"):
+            self._state.labels(self._sensor, state).set(state == condition(status))
+        self._dropped.inc(max(status.dropped - self._dropped_before, 0))
+        self._dropped_before = status.dropped
+        self._fps.set(status.fps)
+        self._latency.set(status.latency_ms / 1000)
+        self._beat.set(status.wall)
