@@ -44,6 +44,11 @@ def find_decimal_mark(cells: Iterable[str]) -> str | None:
     return None
 
 
+def has_nonzero(text: str) -> bool:
+    """Whether some number in the text is other than 0, without parsing any."""
+    return re.search("[1-9]", text) is not None
+
+
 def parse_number(cell: str, mark: str) -> float:
     """The number in a cell, NaN if it is missing. Raises ValueError for anything else."""
     text = _GAPS.sub("", unicodedata.normalize("NFKC", cell).strip().removeprefix("'").replace("\u2212", "-"))

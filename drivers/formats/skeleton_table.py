@@ -19,7 +19,7 @@ from kinact.drivers.formats.joints import (
     is_azure,
     joint_column,
 )
-from kinact.drivers.formats.numbers import MARKS, find_decimal_mark, parse_cells, parse_numbers
+from kinact.drivers.formats.numbers import MARKS, find_decimal_mark, has_nonzero, parse_cells, parse_numbers
 from kinact.drivers.formats.options import ReadOptions
 from kinact.drivers.formats.ordering import sort_rows
 from kinact.drivers.formats.recording import NO_FRAMES, FormatError
@@ -34,8 +34,6 @@ SAMPLE = 64
 APART = 0.3
 #: Coordinates beyond this are faults in any unit, and would overflow the statistics.
 ABSURD = 1e12
-
-_NONZERO = re.compile("[1-9]").search
 
 
 def find_table(path: Path) -> Table | None:
@@ -55,7 +53,7 @@ class SkeletonTable(SkeletonRecording):
         if next(table.rows(), None) is None:
             raise FormatError(NO_FRAMES)
         pick = itemgetter(*self._columns)
-        sample = list(islice((row for row in table.rows() if _NONZERO("".join(pick(row[1])))), SAMPLE))
+        sample = list(islice((row for row in table.rows() if has_nonzero("".join(pick(row[1])))), SAMPLE))
         self._mark = MARKS.get(options.decimal or "") or _decimal_mark([pick(row) for _, row in sample])
 
         bodies = self._positions(sample)

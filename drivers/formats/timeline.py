@@ -18,7 +18,7 @@ from kinact.drivers.formats.columns import (
     candidates,
     spelled_out,
 )
-from kinact.drivers.formats.numbers import MARKS, find_decimal_mark, parse_cells
+from kinact.drivers.formats.numbers import MARKS, find_decimal_mark, has_nonzero, parse_cells
 from kinact.drivers.formats.options import ReadOptions
 from kinact.drivers.formats.ordering import needs_sorting
 from kinact.drivers.formats.recording import DEFAULT_FPS, ONLY_PERSON, FormatError, assumed_rate
@@ -29,6 +29,10 @@ from kinact.drivers.frame import MAX_PEOPLE
 
 #: Rows that a table is judged by.
 SAMPLE = 256
+#: No clock counts this far, even in nanoseconds.
+ABSURD_TIME = 1e30
+#: A clock that reads more than this many seconds right after 0 did not start at 0.
+LATE_START = 600
 
 #: Rows, their seconds, and their person ids if the table has any.
 Stamped = tuple[list[Row], NDArray[np.float64], NDArray[np.int64] | None]
@@ -43,6 +47,7 @@ class Timeline:
         self._head = list(islice(filter(_is_filled, table.rows()), SAMPLE))
         self.person = self._find_person()
         self._step = 1 / (options.fps or DEFAULT_FPS)
+        self._starts_late = False
         self.time = self._find_time()
         if self.time is None and options.time_column is None and options.fps is None:
             self._refuse_unnamed_clock(others)
@@ -77,9 +82,19 @@ class Timeline:
             times = np.full(len(block), np.nan)
             if self.time and read:
                 values = parse_cells(read, block, [self.time.index], self._table, "a time")
-                times = np.where(np.abs(values) < 1e30, values, np.nan) * self.time.scale
+                times = np.where(np.abs(values) < ABSURD_TIME, values, np.nan) * self.time.scale
+                for index in np.flatnonzero(times == 0).tolist():
+                    if self._is_placeholder(block[index]):
+                        times[index] = np.nan
             counter.fill(times, np.full(len(block), NOBODY) if ids is None else ids)
             yield block, times, ids
+
+    def _is_placeholder(self, row: Row) -> bool:
+        """Whether a row at time 0 is a logger's "not tracked", with zeros even for its time."""
+        number, cells = row
+        if has_nonzero("".join(cell for index, cell in enumerate(cells) if index != self.person)):
+            return False
+        return number > self._head[0][0] or self._starts_late
 
     def _cells(self, column: int) -> list[str]:
         return [row[column] for _, row in self._head]
@@ -112,13 +127,15 @@ class Timeline:
             raise CoarseClockError(name)
         mark = MARKS.get(self._options.decimal or "") or find_decimal_mark(cells) or self._mark
         time = TimeColumn(column, name, mark, spelled_out(cells))
-        step, frames = self._measure(time)
-        time.settle(step, frames, self._options)
+        values = self._sample_times(time)
+        step = typical_step(values)
+        time.settle(step, len(values), self._options)
+        self._starts_late = bool((values[values != 0][:1] * time.scale > LATE_START).any())
         self._step = step * time.scale if step else self._step
         return time
 
-    def _measure(self, time: TimeColumn) -> tuple[float | None, int]:
-        """The typical step between the frames of the most frequent person, and the count of those frames."""
+    def _sample_times(self, time: TimeColumn) -> NDArray[np.float64]:
+        """The column's first values for the most frequent person, as they are written."""
         names = [""] * len(self._head) if self.person is None else self._cells(self.person)
         person = Counter(names).most_common(1)[0][0]
 
@@ -134,7 +151,7 @@ class Timeline:
         if needs_sorting((value, ONLY_PERSON) for value in sample.tolist()):
             # The first rows of a shuffled table are far apart in time.
             sample = values(self._table.rows())
-        return typical_step(sample), int(np.isfinite(sample).sum())
+        return sample[np.abs(sample) < ABSURD_TIME]
 
     def _refuse_unnamed_clock(self, columns: list[int]) -> None:
         """Assuming 30 Hz beside a column that runs like a clock would be a guess."""

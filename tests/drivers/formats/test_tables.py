@@ -208,6 +208,15 @@ def test_untracked_rows_are_frames_and_time_counts_from_the_first(path):
     assert np.isnan(frames[5].people[0].joints).any(axis=1).tolist() == [index == 1 for index in range(20)]
 
 
+@pytest.mark.parametrize("origin", [0, 36_794])
+def test_a_row_of_zeros_with_a_zero_for_its_time_is_no_clock_reset(path, origin):
+    rows = table(times=origin + SECONDS)
+    rows[1] = rows[2] = rows[7] = ["0"] * 61
+    frames = read(save(path, rows))
+    assert [index for index, frame in enumerate(frames) if not frame.people] == [0, 1, 6]
+    np.testing.assert_allclose([frame.time for frame in frames], SECONDS, atol=1e-6)
+
+
 def test_the_unit_is_found_after_a_long_empty_start(path):
     joints = np.concatenate([np.zeros((600, 20, 3)), bodies() * 1000])
     np.testing.assert_allclose(read(save(path, table(joints)))[-1].people[0].joints, bodies()[-1], atol=1e-5)
