@@ -152,6 +152,16 @@ def _password(login: Login) -> str | None:
 def _tls(login: Login) -> "SSLContext":
     import ssl
 
+    class TidySocket(ssl.SSLSocket):
+        """paho leaves the socket of a failed handshake open."""
+
+        def do_handshake(self, block: bool = False) -> None:
+            try:
+                super().do_handshake(block)
+            except OSError:
+                self.close()
+                raise
+
     try:
         context = ssl.create_default_context(cafile=login.ca)
         if login.certificate is not None:
@@ -162,4 +172,5 @@ def _tls(login: Login) -> "SSLContext":
             f"The TLS files of [mqtt] ({files}) cannot be used: {error.strerror}."
             " They must be PEM files, and the key must have no passphrase."
         ) from error
+    context.sslsocket_class = TidySocket
     return context
