@@ -1,6 +1,6 @@
 """Global ternary images and energy-based sampling.
 
-After "Energy-Based Global Ternary Image for Action Recognition Using Sole Depth Sequences", sections 3.1 to 3.3.
+Sections 3.1 to 3.3 of the E-GTI paper; docs/egti.md lists the choices that it leaves open.
 """
 
 import cv2
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 #: A smaller change of a map's value is never motion. Otsu's method alone splits even pure noise in two.
-FLOOR = 40
+FLOOR = 35
 
 
 def ternary(before: NDArray[np.uint8], after: NDArray[np.uint8], floor: int = FLOOR) -> NDArray[np.int8]:

@@ -10,40 +10,45 @@ cv2.setNumThreads(0)
 
 #: The side of every map, in cells.
 SIZE = 32
-#: Points fall on a grid twice as fine, so that a cell on the outline is grey and its flicker is small.
-_FINE = 2 * SIZE
+#: A cell is fully lit by this share of the points that a cell of the front map usually gets, and dimmer with
+#: fewer. So the outline is smooth, and the stray pixels that flicker behind every edge stay dark.
+FULL = 0.85
 #: The far side of a clip's box leaves out this share of the points: stray pixels of the wall and floor.
 STRAYS = 0.005
 #: The body's vertical line may move by this share of the clip's height before the maps follow it.
 PLAY = 0.1
 
-# From a fine cell (across, down, away) to its place in the three interleaved maps, and to the value there.
-_PLACES = 3 * np.array([[1, _FINE, 0], [0, _FINE, 1], [1, 0, _FINE]], np.float32)
+# From a cell (across, down, away) to its place in the three interleaved maps, and to its shade in each.
+_PLACES = 3 * np.array([[1, SIZE, 0], [0, SIZE, 1], [1, 0, SIZE]], np.float32)
 _VIEWS = np.arange(3, dtype=np.float32)[:, None]
-_SHADES = np.array([[0, 0, -2], [2, 0, 0], [0, -2, 0]], np.float32)
-_BASE_SHADES = np.array([[255], [129], [255]], np.float32)
-_SPLAT = np.ones((3, 3), np.uint8)
+_SHADES = np.array([[0, 0, -4], [4, 0, 0], [0, -4, 0]], np.float32)
+_BASE_SHADES = np.array([[254], [130], [254]], np.float32)
 
 
 def project(points: NDArray) -> NDArray[np.uint8]:
     """The front, side and top maps (3, SIZE, SIZE) of points (3, N) in the unit cube.
 
     The axes run across, down and away from the sensor; a point outside the cube counts as on its wall. A map
-    is 0 where it sees nothing, and rises from 129 to 255 as the surface nears that view's eye. The front and
-    side maps stand upright, and the top map has the sensor above it.
+    is 0 where it sees nothing. Elsewhere it holds its points' mean position along the line of sight, from 130
+    for the farthest to 254 for the nearest. The top map has the sensor above it, the side map to its left.
     """
-    cells = np.floor(points * _FINE).clip(0, _FINE - 1)
-    fine = np.zeros((_FINE, _FINE, 3), np.uint8)
-    places = (_PLACES @ cells + _VIEWS).astype(np.intp)
-    np.maximum.at(fine.ravel(), places.ravel(), (_SHADES @ cells + _BASE_SHADES).astype(np.uint8).ravel())
-    # Widening each point closes holes, and the gaps between the sensor's steps of depth.
-    maps = cv2.resize(cv2.dilate(fine, _SPLAT), (SIZE, SIZE), interpolation=cv2.INTER_AREA)
+    cells = np.floor(points * SIZE)
+    np.clip(cells, 0, SIZE - 1, out=cells)
+    places = (_PLACES @ cells + _VIEWS).astype(np.intp).ravel()
+    counts = np.bincount(places, minlength=3 * SIZE * SIZE)
+    shades = np.bincount(places, (_SHADES @ cells + _BASE_SHADES).ravel(), len(counts))
+    full = np.float32(FULL * points.shape[1] / np.count_nonzero(counts[::3]))
+    maps = _blurred(shades) / np.maximum(_blurred(counts), full)
     return np.ascontiguousarray(maps.transpose(2, 0, 1), np.uint8)
+
+
+def _blurred(cells: NDArray) -> NDArray:
+    return cv2.GaussianBlur(cells.astype(np.float32).reshape(SIZE, SIZE, 3), (3, 3), 0)
 
 
 def vertical_line(across: NDArray, down: NDArray) -> float:
     """The paper's reference line: the mean, over rows, of each row's mean position."""
-    rows = ((down - down.min()) * (_FINE / max(np.ptp(down), 1e-9))).astype(np.intp)
+    rows = ((down - down.min()) * (2 * SIZE / max(np.ptp(down), 1e-9))).astype(np.intp)
     counts = np.bincount(rows)
     return float(np.mean(np.bincount(rows, across)[counts > 0] / counts[counts > 0]))
 

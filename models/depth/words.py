@@ -1,6 +1,7 @@
 """The bag of words: a vocabulary of descriptors, votes for its words, and the chi-squared feature map."""
 
 import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,9 +10,11 @@ from numpy.typing import NDArray
 
 #: Descriptors are compared along this many principal axes.
 AXES = 48
-#: A descriptor votes 1, 1/2, 1/3, ... for this many nearest words. With one vote each, a clip's few dozen
-#: descriptors seldom meet another clip's among a thousand words.
-VOTES = 5
+#: A word's share of a descriptor's vote falls by e for each 2 / SHARPNESS of squared distance beyond the
+#: nearest word's. With the nearest alone, a clip's few dozen votes seldom meet another's among 1000 words.
+SHARPNESS = 20.0
+#: Words whose share would be less than this part of the nearest one's get nothing.
+FAINTEST = 0.02
 #: The most descriptors, drawn at random, that the axes and the words are learned from.
 AXES_SAMPLE = 4000
 WORDS_SAMPLE = 30_000
@@ -38,7 +41,9 @@ class Basis:
         # With few examples the last axes hold nothing, and must not be blown up.
         largest = max(variances[-1], 1e-6)
         spread = np.sqrt(np.maximum(variances[-count:], largest * 1e-4))
-        return cls(mean, np.ascontiguousarray(axes[:, -count:] / np.sqrt(spread * np.sqrt(largest)), np.float32))
+        return cls(
+            mean, np.ascontiguousarray(axes[:, -count:] / np.sqrt(spread * np.sqrt(largest)), np.float32)
+        )
 
     def reduce(self, rows: NDArray) -> NDArray:
         """Rows (..., D) as (..., A), with a spread of 1 along the main axis."""
@@ -48,6 +53,15 @@ class Basis:
         """The reduced rows, scaled to unit length."""
         reduced = self.reduce(rows)
         return reduced / np.sqrt(np.square(reduced).sum(axis=-1, keepdims=True) + np.float32(1e-12))
+
+    def arrays(self, name: str) -> dict[str, NDArray]:
+        """The basis as a model stores it."""
+        return {f"{name}_mean": self.mean, f"{name}_axes": self.axes}
+
+    @classmethod
+    def stored(cls, arrays: Mapping[str, NDArray], name: str) -> "Basis":
+        """The basis that `arrays` gave."""
+        return cls(arrays[f"{name}_mean"], arrays[f"{name}_axes"])
 
 
 @dataclass(frozen=True)
@@ -73,21 +87,28 @@ class Vocabulary:
     def _half_squares(self) -> NDArray:
         return np.square(self.words).sum(axis=1) / 2
 
-    def votes(self, directions: NDArray, count: int = VOTES) -> NDArray[np.float32]:
-        """The votes (N, K) of directions (N, A) for their `count` nearest words."""
-        nearness = directions @ self.words.T - self._half_squares
-        votes = np.zeros_like(nearness)
-        rows = np.arange(len(nearness))
-        for rank in range(min(count, len(self.words))):
-            nearest = nearness.argmax(axis=1)
-            votes[rows, nearest] = 1 / (rank + 1)
-            nearness[rows, nearest] = -np.inf
-        return votes
+    def votes(self, descriptors: NDArray, sharpness: float = SHARPNESS) -> NDArray[np.float32]:
+        """How each of the descriptors (N, D) shares one vote among the words: (N, K)."""
+        nearness = self.basis.directions(descriptors) @ self.words.T - self._half_squares
+        votes = np.exp(np.maximum(sharpness * (nearness - nearness.max(axis=1, keepdims=True)), -10))
+        votes *= votes > FAINTEST
+        return votes / votes.sum(axis=1, keepdims=True)
 
-    def bag(self, descriptors: NDArray, count: int = VOTES) -> NDArray:
+    def bag(self, descriptors: NDArray, sharpness: float = SHARPNESS) -> NDArray:
         """The histogram (K,) of the words of descriptors (N, D). It sums to 1, or to 0 if there are none."""
-        votes = self.votes(self.basis.directions(descriptors), count).sum(axis=0)
-        return votes / max(votes.sum(), 1)
+        return self.votes(descriptors, sharpness).sum(axis=0) / max(len(descriptors), 1)
+
+    def arrays(self, name: str) -> dict[str, NDArray]:
+        """The vocabulary as a model stores it."""
+        return self.basis.arrays(name) | {f"{name}_words": self.words}
+
+    @classmethod
+    def stored(cls, arrays: Mapping[str, NDArray], name: str) -> "Vocabulary":
+        """The vocabulary that `arrays` gave."""
+        basis, words = Basis.stored(arrays, name), arrays[f"{name}_words"]
+        if words.ndim != 2 or not len(words) or words.shape[1:] != basis.axes.shape[1:]:
+            raise ValueError(f"its {name} words have the shape {words.shape}")
+        return cls(basis, words)
 
 
 def chi2_map(histograms: NDArray, gamma: float = GAMMA) -> NDArray[np.float32]:
@@ -99,4 +120,6 @@ def chi2_map(histograms: NDArray, gamma: float = GAMMA) -> NDArray[np.float32]:
     size = np.sqrt(SPACING * histograms**gamma)
     phase = SPACING * np.log(np.where(histograms > 0, histograms, 1))
     harmonic = size * np.sqrt(2 / np.cosh(np.pi * SPACING))
-    return np.concatenate([size, harmonic * np.cos(phase), harmonic * np.sin(phase)], axis=-1, dtype=np.float32)
+    return np.concatenate(
+        [size, harmonic * np.cos(phase), harmonic * np.sin(phase)], axis=-1, dtype=np.float32
+    )
