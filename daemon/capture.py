@@ -8,15 +8,19 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from kinact.daemon.attention import Attention
 from kinact.daemon.config import Config
 from kinact.daemon.recorder import Recorder, without_depth
-from kinact.daemon.takes import Take
+from kinact.daemon.takes import REST, Take
 from kinact.drivers.errors import KinactError
 from kinact.drivers.frame import Frame
 from kinact.drivers.labels import BACKGROUND
 from kinact.drivers.perception import Perception
+from kinact.drivers.skeleton import JOINTS
 from kinact.drivers.source import Source
+from kinact.models.trimming import motion_span
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +32,8 @@ LEAD_IN = 0.7
 STILLNESS = 0.8
 #: Seconds between two checks for that.
 CHECK_INTERVAL = 0.2
+#: A motion that begins within this many seconds of the first frame was already under way.
+EDGE = 0.05
 
 
 def perceive(source: Source, track: bool, stopped: Callable[[], bool]) -> Iterator[Frame]:
@@ -44,12 +50,12 @@ def capture(frames: Iterator[Frame], recorder: Recorder, seconds: float = math.i
     with recorder:
         for frame in frames:
             start = min(start, frame.time)
-            if frame.time - start >= seconds or recorder.failure:
+            if frame.time - start >= seconds or recorder.failed:
                 break
             anyone = anyone or bool(frame.people)
             recorder.write(frame)
-    if recorder.failure:
-        raise KinactError(f"{recorder.path} is incomplete. Make room on the disk, or record elsewhere.")
+    if recorder.failed:
+        raise KinactError(f"{recorder.path} is incomplete.")
     if not recorder.written:
         recorder.path.unlink()
         raise KinactError("No frame came, so nothing was recorded. `kinact doctor` checks the sensor.")
@@ -61,6 +67,8 @@ class TakeSession:
     """Counts down, captures a performance and saves it. It runs on the frames' clock."""
 
     def __init__(self, frames: Iterator[Frame], config: Config, countdown: float, longest: float) -> None:
+        # Judging motion loads a library, which must not happen while someone performs.
+        motion_span(np.arange(2.0), np.zeros((2, JOINTS, 3), np.float32))
         self._frames = self._watched(frames, config)
         self._countdown, self._longest = countdown, longest
 
@@ -70,43 +78,22 @@ class TakeSession:
         for number in range(1, takes + 1):
             while True:
                 log.info("%s, take %d of %d", label, number, takes)
-                frames = self._perform(self._count_down(), whole)
+                frames = self.perform(whole, lambda left: log.info("  %s", left or "Go!"))
                 if frames is None:
                     return
                 try:
-                    take, span = _judge(frames, whole)
+                    take, span = judge(frames, whole)
                     break
                 except KinactError as error:
                     log.warning("%s Once more.", error)
             yield take.save(folder, label, span)
 
-    @staticmethod
-    def _watched(frames: Iterator[Frame], config: Config) -> Iterator[Frame]:
-        attention = Attention(zone=config.zone)
-        for frame in frames:
-            frame = replace(frame, people=tuple(attention.update(frame)[0]))
-            yield frame if config.record_depth else without_depth(frame)
+    def perform(self, whole: bool, announce: Callable[[int], None]) -> list[Frame] | None:
+        """The frames of one performance, or None if they ran out first. `whole` takes the longest time.
 
-    def _count_down(self) -> list[Frame]:
-        """The last frames before "Go"."""
-        recent: deque[Frame] = deque()
-        go, announced = math.inf, None
-        for frame in self._frames:
-            go = min(go, frame.time + self._countdown)
-            if frame.cut:
-                recent.clear()
-            recent.append(frame)
-            while recent[0].time < frame.time - LEAD_IN:
-                recent.popleft()
-            if frame.time >= go:
-                log.info("  Go!")
-                break
-            if (left := math.ceil(round(go - frame.time, 6))) != announced:
-                log.info("  %d", announced := left)
-        return list(recent)
-
-    def _perform(self, frames: list[Frame], whole: bool) -> list[Frame] | None:
-        """`frames` and those that follow, to the end of the performance. None if they ran out first."""
+        `announce` is told each second that is left of the countdown, and 0 for "Go".
+        """
+        frames = self._count_down(announce)
         go = checked = frames[-1].time if frames else 0.0
         for frame in self._frames:
             frames.append(frame)
@@ -118,6 +105,30 @@ class TakeSession:
                     return frames
         return None
 
+    @staticmethod
+    def _watched(frames: Iterator[Frame], config: Config) -> Iterator[Frame]:
+        attention = Attention(zone=config.zone)
+        for frame in frames:
+            frame = replace(frame, people=tuple(attention.update(frame)[0]))
+            yield frame if config.record_depth else without_depth(frame)
+
+    def _count_down(self, announce: Callable[[int], None]) -> list[Frame]:
+        """The last frames before "Go"."""
+        recent: deque[Frame] = deque()
+        go, announced = math.inf, None
+        for frame in self._frames:
+            go = min(go, frame.time + self._countdown)
+            if frame.cut:
+                recent.clear()
+            recent.append(frame)
+            while recent[0].time < frame.time - LEAD_IN:
+                recent.popleft()
+            if (left := max(math.ceil(round(go - frame.time, 6)), 0)) != announced:
+                announce(announced := left)
+            if not left:
+                break
+        return list(recent)
+
 
 def _has_ended(frames: list[Frame], since_go: float) -> bool:
     """Whether the performer has moved since "Go", and has been still again for long enough."""
@@ -128,16 +139,18 @@ def _has_ended(frames: list[Frame], since_go: float) -> bool:
     return False
 
 
-def _judge(frames: list[Frame], whole: bool) -> tuple[Take, tuple[float, float] | None]:
+def judge(frames: list[Frame], whole: bool) -> tuple[Take, tuple[float, float] | None]:
     """The take and the part of it to keep. Raises KinactError if it would make a bad example."""
     if frames[-1].cut:
         raise KinactError("The stream was interrupted.")
     take = Take(frames)
     if whole:
         return take, None
-    span = take.trimmed()
-    if span is None:
+    motion = take.motion()
+    if motion is None:
         raise KinactError("Nothing moved.")
-    if span[1] >= take.duration:
+    if motion[0] < EDGE:
+        raise KinactError("The motion began too early: keep still during the countdown.")
+    if motion[1] > take.duration - REST:
         raise KinactError("The motion had not ended: keep still after it, or allow more --seconds.")
-    return take, span
+    return take, take.trimmed()

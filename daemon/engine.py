@@ -102,16 +102,24 @@ class Engine:
         return self.model.recogniser({key: value for key, value in self._sensitivity.items() if key in known})
 
 
-def check_feed(name: str, inputs: frozenset[Input], model: Model, track: bool) -> None:
-    """Refuse a source that cannot feed a model. One whose inputs are not yet known passes."""
-    if not inputs or inputs & model.inputs or (track and "depth" in inputs):
+def check_feed(
+    name: str, inputs: frozenset[Input], model: Model, track: bool, sample: Frame | None = None
+) -> None:
+    """Refuse a source that cannot feed a model. Until its inputs and a `sample` are known, it may pass."""
+    if not inputs or inputs & model.inputs:
         return
-    if "depth" in inputs:
+    if "depth" not in inputs:
         raise KinactError(
-            f"{name} delivers only depth, the model needs skeletons, and tracking is turned off."
-            " Turn `track` on, or use a model that was trained on depth."
+            f"{name} delivers only skeletons, and the model needs depth."
+            " Use a source with depth, or train a model on skeletons with `kinact train`."
         )
+    if not track:
+        problem = "tracking is turned off. Turn `track` on"
+    elif sample and sample.intrinsics and not sample.intrinsics.metric:
+        problem = "they cannot be tracked in depth whose unit is unknown. Give it with --read depth_scale=MM"
+    else:
+        return
     raise KinactError(
-        f"{name} delivers only skeletons, and the model needs depth."
-        " Use a source with depth, or train a model on skeletons with `kinact train`."
+        f"{name} delivers only depth, the model needs skeletons, and {problem},"
+        " or use a model that was trained on depth."
     )

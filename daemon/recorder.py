@@ -1,8 +1,10 @@
 """Recording frames beside the frame loop."""
 
 import logging
+import math
 import queue
 import threading
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -20,6 +22,10 @@ log = logging.getLogger(__name__)
 DEPTH_BACKLOG, SKELETON_BACKLOG = 60, 3600
 #: Seconds that a hung disk may delay the exit.
 CLOSE_TIMEOUT = 20.0
+#: Seconds without a frame after which the last ones are handed to the system.
+FLUSH_AFTER = 0.25
+
+_SILENCE = Frame(math.nan)
 
 
 def recording_path(target: Path, config: Config, force: bool) -> Path:
@@ -49,8 +55,7 @@ class Recorder:
         self.path = path
         self.depth = depth
         self.written = self.dropped = 0
-        #: Why the recording ended early, if it did.
-        self.failure: str | None = None
+        self.failed = False
         self._lossless = lossless
         self._cut = False
         self._writer = McapWriter(path, depth)
@@ -59,7 +64,7 @@ class Recorder:
         self._thread.start()
 
     def write(self, frame: Frame) -> None:
-        if self.failure is not None:
+        if self.failed:
             return
         frame = frame if self.depth else without_depth(frame)
         try:
@@ -76,8 +81,8 @@ class Recorder:
             self._frames.put(None, timeout=CLOSE_TIMEOUT)
             self._thread.join(CLOSE_TIMEOUT)
         if self._thread.is_alive():
-            self._fail("the disk does not answer")
-        elif self.failure is None:
+            self._fail(f"the disk of {self.path} does not answer.")
+        elif not self.failed:
             lost = f"; {self.dropped} more were lost to a slow disk" if self.dropped else ""
             log.info("Recorded %d frames to %s%s.", self.written, self.path, lost)
 
@@ -88,20 +93,34 @@ class Recorder:
         self.close()
 
     def _work(self) -> None:
-        frames = iter(self._frames.get, None)
+        frames = self._queued()
         try:
             with self._writer:
                 for frame in frames:
-                    self._writer.write(frame)
-                    self.written += 1
+                    if frame is _SILENCE:
+                        self._writer.flush()
+                    else:
+                        self._writer.write(frame)
+                        self.written += 1
         except Exception as error:  # Whatever it is, recognition must go on.
             self._fail(error)
             for _ in frames:
                 pass
 
+    def _queued(self) -> Iterator[Frame]:
+        """The frames until `close`, and `_SILENCE` whenever none has come for a while."""
+        while True:
+            try:
+                frame = self._frames.get(timeout=FLUSH_AFTER)
+            except queue.Empty:
+                frame = _SILENCE
+            if frame is None:
+                return
+            yield frame
+
     def _fail(self, cause: object) -> None:
-        self.failure = f"{self.path}: recording has stopped, and what was written still plays. Cause: {cause}"
-        log.error("%s", self.failure)
+        self.failed = True
+        log.error("The recording has stopped: %s", cause)
 
 
 def without_depth(frame: Frame) -> Frame:

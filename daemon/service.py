@@ -26,6 +26,8 @@ log = logging.getLogger(__name__)
 #: Seconds to wait for a frame. It bounds how late an idle daemon greets a subscriber or obeys a signal.
 READ_TIMEOUT = 0.1
 STATUS_INTERVAL = 1.0
+#: Less than the time between a sensor's frames. It spares an unpaced replay two system calls a frame.
+HOUSEKEEPING_INTERVAL = 0.01
 #: `wait_for` lets go this many seconds after the latest filter, so that a subscriber's others can arrive.
 FILTERS_SETTLE = 0.25
 
@@ -47,8 +49,8 @@ class Service:
         self._meter = _Meter()
         self._model = model
         self._state: SourceState = "waiting"
-        self._inputs = source.inputs
         self._stopping = self._reload_asked = self._broken = False
+        self._housekeep_at = 0.0
         self._loader: threading.Thread | None = None
         self._outputs: list[Output] = []
         self._closing = ExitStack()
@@ -124,18 +126,18 @@ class Service:
     def _step(self) -> None:
         frame = self.source.read(READ_TIMEOUT)
         arrival = perf_counter()
-        self._follow_source("streaming" if frame is not None else self.source.state)
+        self._follow_source(frame)
         if frame is not None:
             self._process(replace(frame, cut=True) if self._broken else frame, arrival)
         self._housekeep()
 
-    def _follow_source(self, state: SourceState) -> None:
+    def _follow_source(self, frame: Frame | None) -> None:
+        """Announce a change of the source's state or kind. Either breaks the stream."""
         source = self.source
-        if source.inputs != self._inputs:
-            self._inputs = source.inputs
-            check_feed(source.name, source.inputs, self._model, self.config.track)
+        state: SourceState = source.state if frame is None else "streaming"
         if state == "ended" or (state == self._state and source.kind == self._composer.source):
             return
+        check_feed(source.name, source.inputs, self._model, self.config.track, frame)
         self._broken |= self._state == "streaming"
         self._send(self._engine.reset())
         self._state, self._composer.source = state, source.kind
@@ -149,11 +151,17 @@ class Service:
         self._broken = False
         self._send(messages)
         self._meter.count(perf_counter() - arrival)
-        if self.recorder is not None and self.latest is not None:
-            self.recorder.write(self.latest.frame)
+        if (snapshot := self._engine.latest) is not None:
+            for output in self._outputs:
+                output.see(snapshot)
+            if self.recorder is not None:
+                self.recorder.write(snapshot.frame)
 
     def _housekeep(self) -> None:
         """All that can wait until a frame's messages are out."""
+        if (now := monotonic()) < self._housekeep_at and self._model is self._engine.model:
+            return
+        self._housekeep_at = now + HOUSEKEEPING_INTERVAL
         self._notifier.alive()
         if self._reload_asked and not (self._loader and self._loader.is_alive()):
             self._reload_asked = False

@@ -9,11 +9,11 @@ from tests.daemon.harness import PATIENCE, recording
 from tests.support import free_endpoint, kinact
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
-ACTIONS = ["person 1: wave", "person 1: kick", "person 1: clap"]
+ACTIONS = ["person 1: wave", "person 1: swipe_left", "person 1: clap"]
 
 
 def output_of(tmp_path, *command):
-    clip, endpoint = recording(tmp_path / "clip.csv", "wave", "kick", "clap"), free_endpoint()
+    clip, endpoint = recording(tmp_path / "clip.csv", "wave", "swipe_left", "clap"), free_endpoint()
     with subprocess.Popen([*command, endpoint], stdout=subprocess.PIPE, text=True, cwd=EXAMPLES) as example:
         try:
             flags = "--bind", endpoint, "--speed", "max", "--wait-for", 1, "--sensor", "hall"

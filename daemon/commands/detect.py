@@ -14,6 +14,7 @@ from kinact.daemon.commands.settings import (
     TrackOption,
     load_settings,
 )
+from kinact.daemon.commands.train import JobsOption
 from kinact.drivers.errors import KinactError
 
 log = logging.getLogger(__name__)
@@ -27,12 +28,7 @@ def detect(
     sensitivity: SensitivityOption = None,
     follow: FollowOption = None,
     track: TrackOption = None,
-    jobs: Annotated[
-        int | None,
-        typer.Option(
-            metavar="N", min=1, help="Processes to use. Default: one per core, if there is much to do."
-        ),
-    ] = None,
+    jobs: JobsOption = None,
     read: ReadOption = None,
 ) -> None:
     """Print the actions in recordings: the same that `run` would publish."""

@@ -20,7 +20,7 @@ def play(frames, wants=lambda _: False, **settings):
 
 
 def test_people_do_not_affect_each_other():
-    frames = performance("wave", "kick", people=2)
+    frames = performance("wave", "clap", people=2)
     together = actions(play(frames))
     for person in (1, 2):
         alone = [replace(f, people=tuple(p for p in f.people if p.id == person)) for f in frames]
@@ -38,17 +38,17 @@ def test_a_short_loss_of_tracking_is_no_departure():
 
 
 def test_a_cut_forgets_everyone_and_what_they_were_doing():
-    frames = performance("kick")
+    frames = performance("clap")
     (fired, *_), *_ = actions(play(frames))
     first = [frame for frame in frames if frame.time < fired]
     again = [replace(frame, time=frame.time + fired, cut=frame.time == 0) for frame in frames]
     messages = play(first + again)
     assert visits(messages) == [(0, 1, "enter"), (fired, 1, "leave"), (fired, 1, "enter")]
-    assert [label for _, _, label, *_ in actions(messages)] == ["kick"]
+    assert [label for _, _, label, *_ in actions(messages)] == ["clap"]
 
 
 def test_repeated_late_and_timeless_frames_change_nothing():
-    frames = performance("wave", "bow")
+    frames = performance("wave", "clap")
     noisy = []
     for index, frame in enumerate(frames):
         noisy += [frame, frame, frames[max(index - 3, 0)], replace(frame, time=float("nan"))]
@@ -130,12 +130,12 @@ def test_someone_leaves_where_they_were_last_seen():
 
 def test_sensitivity_acts_on_its_own_label():
     def scores(sensitivity):
-        messages = play(performance("wave", "bow"), sensitivity=sensitivity)
+        messages = play(performance("wave", "clap"), sensitivity=sensitivity)
         return {m.label: m.score for m in messages if isinstance(m, Action)}
 
     usual, keen = scores(0.5), scores({"wave": 1.0})
     assert keen["wave"] < usual["wave"]
-    assert keen["bow"] == usual["bow"]
+    assert keen["clap"] == usual["clap"]
 
 
 def test_a_sensitivity_for_an_unknown_label_is_refused_before_anyone_comes():

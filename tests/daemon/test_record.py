@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from kinact.daemon import recorder as recorder_module
-from kinact.daemon.capture import TakeSession
+from kinact.daemon.capture import TakeSession, judge
 from kinact.daemon.config import Config
 from kinact.daemon.recorder import Recorder
 from kinact.daemon.takes import Take
@@ -57,17 +57,10 @@ def small_disk(size):
     return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
 
-def assert_same_events(ours, theirs):
-    """Equal but for the recording's rounding of time to nanoseconds."""
-    assert len(ours) == len(theirs) > 0
-    for (*one, position, seq), (*other, place, number) in zip(ours, theirs, strict=True):
-        assert (one, position, seq) == (pytest.approx(other, abs=1e-8), place, number)
-
-
 def test_a_run_records_into_a_folder_and_the_replay_repeats_it(tmp_path):
     live, _ = run_recorded("demo", tmp_path, "--sensor", "hall")
     (path,) = tmp_path.glob("hall-*.mcap")
-    assert_same_events(detect(path), live)
+    assert detect(path) == live != []
 
 
 def test_a_full_disk_stops_the_recording_and_not_the_recognition(tmp_path):
@@ -76,7 +69,7 @@ def test_a_full_disk_stops_the_recording_and_not_the_recognition(tmp_path):
     assert log.count("recording has stopped") == 1
     kept = detect(path)
     assert len(kept) < len(live)
-    assert_same_events(kept, live[: len(kept)])
+    assert kept == live[: len(kept)] != []
 
 
 def test_record_fails_on_a_full_disk(tmp_path):
@@ -100,6 +93,19 @@ def test_a_hung_disk_costs_frames_and_never_holds_up_the_caller(tmp_path, monkey
     kept = frames_of(recorder.path)
     assert len(kept) == recorder.written <= 7
     assert kept[-1].cut
+
+
+def test_the_last_frames_before_a_silence_reach_the_file(tmp_path):
+    frames = scene((0.3, [standing(1)]))
+    with Recorder(tmp_path / "r.mcap", depth=False, lossless=False) as recorder:
+        header, deadline = recorder.path.stat().st_size, time.monotonic() + PATIENCE
+        for frame in frames:
+            recorder.write(frame)
+        kept = []
+        while len(kept) < len(frames):
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+            kept = frames_of(recorder.path) if recorder.path.stat().st_size > header else []
 
 
 @pytest.mark.parametrize("depth", [False, True])
@@ -171,6 +177,12 @@ def test_a_failed_take_is_repeated_not_saved(tmp_path, caplog):
         "Nothing",
         "The",
     ]
+
+
+@pytest.mark.parametrize(("start", "end", "complaint"), [(1.2, 9, "too early"), (0, 1.8, "had not ended")])
+def test_a_take_that_lacks_part_of_its_motion_is_refused(start, end, complaint):
+    with pytest.raises(KinactError, match=complaint):
+        judge([frame for frame in performance("wave") if start <= frame.time <= end], whole=False)
 
 
 def test_background_is_kept_whole(tmp_path):

@@ -40,7 +40,7 @@ FIELDS = {
 
 @pytest.fixture(scope="module")
 def clip(tmp_path_factory):
-    return recording(tmp_path_factory.mktemp("clips") / "two people.csv", "wave", "kick", people=2)
+    return recording(tmp_path_factory.mktemp("clips") / "two people.csv", "wave", "clap", people=2)
 
 
 @pytest.fixture(scope="module")
@@ -86,7 +86,7 @@ def test_a_replay_publishes_every_topic_as_documented(clip, detected):
     assert_unbroken(messages)
     assert events(messages) == events(detected)
     assert sorted((m["person"], m["label"]) for m in detected) == [
-        (person, label) for person in (1, 2) for label in ("kick", "wave")
+        (person, label) for person in (1, 2) for label in ("clap", "wave")
     ]
 
 
@@ -234,7 +234,7 @@ def test_a_mistyped_source_lists_the_choices():
 
 def test_detect_gives_the_same_on_several_cores_and_goes_on_past_a_bad_file(clip, detected, tmp_path):
     (tmp_path / "a empty.csv").touch()
-    other = recording(tmp_path / "b.mcap", "bow")
+    other = recording(tmp_path / "b.mcap", "clap")
     results = [kinact("detect", tmp_path, clip, "--json", "--jobs", jobs, check=False) for jobs in (1, 2)]
     for result in results:
         assert result.returncode == 1

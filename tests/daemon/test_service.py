@@ -4,6 +4,7 @@ import time
 from dataclasses import replace
 
 import msgspec
+import numpy as np
 import pytest
 
 from kinact.client import Action, Status
@@ -13,6 +14,7 @@ from kinact.daemon.recorder import Recorder
 from kinact.daemon.service import Service
 from kinact.drivers.errors import KinactError
 from kinact.drivers.formats import open_recording
+from kinact.drivers.frame import Frame, Intrinsics
 from kinact.drivers.replay import Replay
 from tests.daemon.harness import (
     ANY_PORT,
@@ -63,10 +65,17 @@ def test_whoever_was_in_the_fallback_leaves_as_part_of_it():
 
 
 def test_a_sensor_that_cannot_feed_the_model_is_refused_when_it_appears():
-    source = Script({"inputs": frozenset(["depth"])})
+    source = Script({"inputs": frozenset(["depth"])}, *scene((1, [])))
     source.inputs = frozenset()
     with pytest.raises(KinactError, match="tracking is turned off"):
         serve(source, model=only_skeletons(), track=False)
+
+
+def test_depth_of_an_unknown_unit_cannot_feed_a_skeleton_model():
+    source = Script(Frame(0, (), np.ones((4, 4), np.uint16), Intrinsics(1, 1, 2, 2, metric=False)))
+    source.inputs = frozenset(["depth"])
+    with pytest.raises(KinactError, match="depth_scale"):
+        serve(source, model=only_skeletons())
 
 
 def only_skeletons():
@@ -89,15 +98,15 @@ def test_a_source_that_fails_still_ends_the_stream():
 def test_a_swapped_model_serves_the_people_who_are_there():
     model = starter()
     loud = tuple(msgspec.structs.replace(g, label=g.label.upper()) for g in model.gestures)
-    frames = performance("wave", "stand", "bow")
+    frames = performance("wave", "stand", "clap")
     half = len(frames) // 2
     source = Script(
         *frames[:half], lambda: source.service.swap_model(replace(model, gestures=loud)), *frames[half:]
     )
     messages = serve(source, sensitivity={"wave": 0.5})
-    assert [message.label for message in messages if isinstance(message, Action)] == ["wave", "BOW"]
+    assert [message.label for message in messages if isinstance(message, Action)] == ["wave", "CLAP"]
     assert [visit[2] for visit in visits(messages)] == ["enter", "leave"]
-    assert any("BOW" in m.labels and m.state == "streaming" for m in messages if isinstance(m, Status))
+    assert any("CLAP" in m.labels and m.state == "streaming" for m in messages if isinstance(m, Status))
 
 
 def test_the_latest_frame_and_decisions_can_be_read():
@@ -121,7 +130,7 @@ def test_an_idle_daemon_sends_a_status_each_second(monkeypatch):
 
 
 def test_a_recording_repeats_a_live_run_with_an_outage(tmp_path):
-    frames = [replace(f, time=f.time * 1.0001) for f in performance("wave", "kick", "clap", people=2)]
+    frames = [replace(f, time=f.time * 1.0001) for f in performance("wave", "swipe_left", "clap", people=2)]
     source = Script(*frames[:150], {"state": "lost"}, *frames[153:])
     live = Collector()
     with Service(Config(bind=ANY_PORT), source, starter()) as service:
@@ -130,8 +139,7 @@ def test_a_recording_repeats_a_live_run_with_an_outage(tmp_path):
         service.run()
     replayed = serve(Replay(open_recording(tmp_path / "run.mcap"), speed=None))
     assert len(actions(live)) >= 4
-    for ours, theirs in zip(actions(live), actions(replayed), strict=True):
-        assert ours == pytest.approx(theirs, abs=1e-8)
+    assert actions(replayed) == actions(live)
     assert [visit[1:] for visit in visits(replayed)] == [visit[1:] for visit in visits(live)]
 
 
@@ -143,7 +151,7 @@ def test_the_watchdog_is_fed_by_the_frame_loop_if_it_is_ours(tmp_path, monkeypat
         monkeypatch.setenv("NOTIFY_SOCKET", str(tmp_path / "n"))
         monkeypatch.setenv("WATCHDOG_USEC", "3000")
         monkeypatch.setenv("WATCHDOG_PID", str(os.getpid() + (not ours)))
-        serve(Script(*[lambda: time.sleep(0.002)] * 2))
+        serve(Script(*[lambda: time.sleep(0.02)] * 2))
         said = list(iter(lambda: systemd.recv(100), b"STOPPING=1"))
     assert said == [b"READY=1", *[b"WATCHDOG=1"] * len(said[1:])]
     assert len(said) >= 3 if ours else len(said) == 1
