@@ -3,7 +3,6 @@
 import os
 import sys
 import time
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
@@ -22,11 +21,12 @@ from kinact.drivers.perception import Perception
 IN_VIEW = 0.25
 #: A mask has found somebody when its intersection over union with their pixels is at least this.
 FOUND = 0.5
+COLUMNS = ("Scene", "Frames", "IoU", "Missed", "False", "Id switches", "Mean ms", "99% ms")
 
 
 @dataclass
 class Score:
-    """Counts of frames. Each person in view adds an overlap or a miss; a mask that is mostly room is false."""
+    """In each frame, a person in view adds an overlap or a miss. A mask that is mostly room is false."""
 
     overlaps: list[float] = field(default_factory=list)
     missed: int = 0
@@ -57,14 +57,18 @@ class Score:
         return self
 
     def row(self, name: str) -> str:
-        people = len(self.overlaps) + self.missed
-        found = (
-            f"{np.mean(self.overlaps):.3f} | {self.missed / people:.1%}"
-            if self.overlaps
-            else f"| {self.missed}"
-        )
-        spent = 1000 * np.mean(self.seconds), 1000 * np.percentile(self.seconds, 99)
-        return f"| {name} | {len(self.seconds)} | {found} | {self.false} | {self.switches} | {spent[0]:.2f} | {spent[1]:.1f} |"
+        """One line of a Markdown table under `COLUMNS`."""
+        cells = [
+            name,
+            len(self.seconds),
+            f"{np.mean(self.overlaps):.3f}" if self.overlaps else "",
+            f"{self.missed} of {self.missed + len(self.overlaps)}",
+            self.false,
+            self.switches,
+            f"{1000 * np.mean(self.seconds):.2f}",
+            f"{1000 * np.percentile(self.seconds, 99):.1f}",
+        ]
+        return f"| {' | '.join(map(str, cells))} |"
 
 
 def _shares(mask: Mask, owners: NDArray) -> NDArray[np.intp]:
@@ -97,16 +101,15 @@ def empty_room(scene: Set) -> Shots:
 
 def main() -> None:
     seeds = [int(seed) for seed in sys.argv[1:]] or range(100, 104)
-    scores: dict[str, Score] = defaultdict(Score)
-    print("| Scene | Frames | IoU | Missed | False | Id switches | Mean ms | 99% ms |\n" + "|---" * 8 + "|")
-    for stage in (empty_room, *SCENES):
-        for seed in seeds:
-            scores[stage.__name__].add(stage(Set(seed)))
-        print(scores[stage.__name__].row(stage.__name__.replace("_", " ")), flush=True)
+    stages = dict.fromkeys((empty_room, *SCENES), seeds)
     if "KINACT_DATA" in os.environ:
-        for seed in range(15 * len(seeds)):
-            scores["real"].add(real_person(Set(1000 * seeds[0] + seed)))
-        print(scores["real"].row("real UTD-MHAD people"))
+        stages[real_person] = [1000 * seed + clip for seed in seeds for clip in range(15)]
+    print(f"| {' | '.join(COLUMNS)} |\n" + "|---" * len(COLUMNS) + "|")
+    for stage, draws in stages.items():
+        score = Score()
+        for seed in draws:
+            score.add(stage(Set(seed)))
+        print(score.row(stage.__name__.replace("_", " ")), flush=True)
 
 
 if __name__ == "__main__":

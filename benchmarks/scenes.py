@@ -148,10 +148,28 @@ def tilted(scene: Set) -> Shots:
 
 def cut_off(scene: Set) -> Shots:
     """Somebody is so close that neither their legs nor the floor are in view."""
-    scene.camera = Camera(1.5, tilt=-3)
-    scene.add(Box((0, 1.35, 2.9), (7, 2.7, 0.2)))
-    one = scene.actor(0, 1.5)
+    scene.camera = Camera(1.35, tilt=-3)
+    scene.add(Box((0, 1.35, 2.6), (7, 2.7, 0.2)))
+    one = scene.actor(0, 1.6)
     return scene.film([one.rest(1), one.act("push"), one.act("swipe_left")])
+
+
+def too_close(scene: Set) -> Shots:
+    """Somebody walks in with their head above the image, and then steps back."""
+    scene.camera, scene.sensor = Camera(0.8), SENSORS["kinect1"]
+    one = scene.actor(-1.6, 1.5)
+    return scene.film([one.walk([(0, 1.5)]), one.rest(1), one.walk([(0.3, 3)])])
+
+
+def door(scene: Set) -> Shots:
+    """Nobody, but a door that swings open."""
+
+    def leaf(n: int) -> tuple[Box, ...]:
+        angle = min(n / scene.fps, 2.5) * 0.8
+        centre = (0.42 * np.cos(angle) - 0.4, 1, 2.4 - 0.42 * np.sin(angle))
+        return (Box(centre, (0.84, 2, 0.04), np.degrees(angle)),)
+
+    return scene.film(props=leaf)
 
 
 def behind_a_table(scene: Set) -> Shots:
@@ -182,6 +200,7 @@ def knocked(scene: Set) -> Shots:
 
 SCENES = (
     clutter,
+    door,
     there_from_the_start,
     visit,
     crossing,
@@ -192,6 +211,7 @@ SCENES = (
     near_a_wall,
     tilted,
     cut_off,
+    too_close,
     behind_a_table,
     six_people,
     knocked,

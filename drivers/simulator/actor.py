@@ -18,7 +18,7 @@ _STRIDE = 1.3
 
 
 class Actor:
-    """Each method returns the true joints (T, 20, 3) of the next stretch of time, in the room's coordinates."""
+    """Each method returns the true joints (T, 20, 3) of the next stretch of time, in the room."""
 
     def __init__(self, rng: np.random.Generator, spot: Spot = (0.0, 2.7), fps: float = 30) -> None:
         self.stature = Stature.random(rng)

@@ -20,7 +20,7 @@ class Film:
         self.intrinsics = SENSORS[sensor].intrinsics
 
     def shoot(self, cast: Mapping[int, NDArray[np.float32]]) -> NDArray[np.uint16]:
-        """The depth image of people, given as joints in the room. Each key keeps its own flesh and clothes."""
+        """The depth image of people, given as joints in the room. Each key keeps its own flesh."""
         bodies = [
             (self._renderer.camera.from_room(joints), Build.random(np.random.default_rng([self._seed, key])))
             for key, joints in cast.items()

@@ -42,7 +42,7 @@ class Performed(NamedTuple):
 
 
 class _Stretch(NamedTuple):
-    """A run of one person's true joints (T, 20, 3) in the room. `visit` counts their returns; None is away."""
+    """A run of one person's true joints (T, 20, 3) in the room. `visit` counts returns; None is away."""
 
     joints: NDArray[np.float32]
     visit: int | None
@@ -119,7 +119,7 @@ class Performance:
         return 1 + index + self._people * visit
 
     def _track(self, index: int) -> Iterator[tuple[Person, NDArray[np.float32]] | None]:
-        """For each frame, one person as reported and their true joints in the room, or None if they are away."""
+        """For each frame, one person as reported and their true joints in the room, or None if away."""
         rng = np.random.default_rng([self._seed, index, 1])
         for joints, visit, _ in self._stretches(index):
             for seen, true in zip(_observe(joints, rng), joints, strict=True):

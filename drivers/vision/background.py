@@ -25,7 +25,7 @@ class Background:
         self._age = 0.0
 
     def learn(self, depth: Depth, rate: NDArray[np.float32], seconds: float) -> None:
-        """Take in an image that stands for `seconds`. `rate` is 1 for the room's cells and 0 for people's."""
+        """Take in an image that stands for `seconds`. `rate` is 1 for the room and 0 for people."""
         self._age += seconds
         margin = tolerance(self.depth)
         nearer, farther = depth < self.depth - margin, depth > self.depth + margin
@@ -36,31 +36,39 @@ class Background:
         )
         self._farther *= farther
         # The first image has holes that the next few fill.
-        changed = (self._nearer > min(SETTLE, self._age / 3)) | (self._farther > _GONE)
-        self._replace(changed, depth)
+        filled = (self.depth == FAR) & (self._nearer > self._age / 3)
+        changed = filled | (self._nearer > SETTLE) | (self._farther > _GONE)
+        self.replace(changed, depth)
 
     def uncover(self, cells: Cells, depth: Depth, behind: Depth) -> None:
-        """Forget a body that was learnt in `cells` of `depth`, with its outline, and assume `behind` there."""
-        around = np.ones((5, 5), np.uint8)
+        """Forget a body that was learnt in `cells` of `depth`, or a little beside them, and assume `behind` there."""
+        around = np.ones((7, 15), np.uint8)
         front = cv2.erode(np.where(cells, depth, np.float32(FAR)), around)
         back = cv2.dilate(depth * cells, around)
-        self._replace((self.depth > front - 0.15) & (self.depth < np.minimum(back + 0.15, behind)), behind)
+        self.replace(
+            (self.depth > front - 0.15) & (self.depth < np.minimum(back + 0.08, in_front_of(behind))), behind
+        )
 
-    def _replace(self, cells: Cells, depth: Depth) -> None:
+    def replace(self, cells: Cells, depth: Depth) -> None:
+        """Believe from now on that the room is at `depth` in these cells."""
         np.copyto(self.depth, depth, where=cells)
         self._nearer[cells] = self._farther[cells] = 0
         self.limit = in_front_of(self.depth)
 
 
 def backdrop(depth: Depth) -> Depth:
-    """A guess from one image at what is behind things: each row, without whatever stands out from both sides.
+    """A guess from one image at what is behind things: each row, less what stands out on both sides.
 
     Walls and floors pass unchanged at any angle, as this is a morphological closing.
     """
-    # Specks without a reading would otherwise count as views into the distance.
+    # A closing follows the peaks of noise.
+    depth = np.asarray(cv2.medianBlur(depth, 5), np.float32)
+    # Small patches without a reading would otherwise count as views into the distance.
     solid = cv2.morphologyEx(depth, cv2.MORPH_OPEN, np.ones((1, 7), np.uint8))
     solid = np.where(depth < FAR, depth, np.where(solid < FAR, 0, FAR)).astype(np.float32)
     reach = depth.shape[1] // 4
     padded = cv2.copyMakeBorder(solid, 0, 0, reach, reach, cv2.BORDER_REPLICATE)
     closed = cv2.morphologyEx(padded, cv2.MORPH_CLOSE, np.ones((1, 2 * reach + 1), np.uint8))[:, reach:-reach]
+    # Dark hair, which gives no reading, would leave a thin stripe.
+    closed = cv2.morphologyEx(closed, cv2.MORPH_OPEN, np.ones((7, 1), np.uint8))
     return np.where(closed > 0, closed, FAR).astype(np.float32)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from kinact.drivers.frame import Intrinsics, Mask
 
+Image = NDArray[np.uint16]
 Depth = NDArray[np.float32]
 Cells = NDArray[np.bool_]
 
@@ -16,11 +17,13 @@ Cells = NDArray[np.bool_]
 FAR = 60.0
 #: The focal length to aim for, in cells. A cell is then 3 cm wide at 4 m, which still catches a wrist.
 FOCAL = 135
+#: A pixel belongs to the surface of the cells around it if it is within this many metres of them.
+_RELIEF = 0.1
 _AROUND = np.ones((3, 3), np.uint8)
 
 
 def tolerance(depth: NDArray) -> NDArray:
-    """By how much two readings of one surface may differ. A Kinect v1's steps grow with the square of depth."""
+    """By how much two readings of one surface may differ. A Kinect v1's steps grow with depth squared."""
     return 0.03 + 0.004 * depth * depth
 
 
@@ -28,6 +31,16 @@ def in_front_of(depth: Depth) -> Depth:
     """The depth that a reading must stay under to be of something else, though outlines waver by a cell."""
     nearest = cv2.erode(depth, _AROUND)
     return np.asarray(nearest - tolerance(nearest), np.float32)
+
+
+def without_specks(cells: Cells) -> Cells:
+    """The cells that have at least two neighbours among them."""
+    return cells & (cv2.boxFilter(cells.view(np.uint8), -1, (3, 3), normalize=False) > 2)
+
+
+def grown(cells: Cells, by: int = 1) -> Cells:
+    """The cells, and all within `by` of them."""
+    return cv2.dilate(cells.view(np.uint8), np.ones((2 * by + 1, 2 * by + 1), np.uint8)).view(bool)
 
 
 def blobs(depth: Depth, cells: Cells) -> NDArray[np.int32]:
@@ -60,12 +73,12 @@ class Grid:
         #: The point (rows, columns, 3) that each cell sees at a depth of 1.
         self.rays = self.lens.unproject(u, v, np.ones(self.shape)).astype(np.float32)
 
-    def sample(self, image: NDArray[np.uint16]) -> Depth:
+    def sample(self, image: Image) -> Depth:
         """The coarse form of an image in millimetres."""
         step, (rows, columns) = self.step, self.shape
         depth = image[step // 2 :: step, step // 2 :: step][:rows, :columns].astype(np.float32)
         depth *= 0.001
-        depth[depth == 0] = FAR
+        np.putmask(depth, depth == 0, FAR)
         return depth
 
     def area(self, depth: NDArray) -> NDArray:
@@ -77,23 +90,29 @@ class Grid:
         index = np.flatnonzero(cells)
         return depth.take(index) @ self.rays.reshape(-1, 3).take(index, axis=0) / len(index)
 
-    def refine(self, cells: Cells, depth: Depth, limit: Depth, image: NDArray[np.uint16]) -> Mask | None:
-        """The pixels of `image` in and beside `cells` that continue their surface and are nearer than `limit`."""
+    def refine(self, cells: Cells, others: Cells, depth: Depth, limit: Depth, image: Image) -> Mask | None:
+        """The pixels of `image` in and beside `cells` that continue their surface and are under `limit`.
+
+        Where that surface goes on into the cells of `others`, it ends.
+        """
         left, top, width, height = cv2.boundingRect(cells.view(np.uint8))
         if not width:
             return None
         window = np.s_[max(top - 1, 0) : top + height + 1, max(left - 1, 0) : left + width + 1]
         cells, depth = cells[window], depth[window]
-        near = cv2.erode(np.where(cells, depth, np.float32(FAR)), _AROUND) - 0.1
-        far = np.minimum(cv2.dilate(depth * cells, _AROUND) + 0.1, limit[window])
+        near = cv2.erode(np.where(cells, depth, np.float32(FAR)), _AROUND) - _RELIEF
+        far = np.minimum(cv2.dilate(depth * cells, _AROUND) + _RELIEF, limit[window])
+        far[others[window] & ~cells & (depth > near) & (depth < far)] = 0
 
         top, left = window[0].start * self.step, window[1].start * self.step
         height, width = (side * self.step for side in cells.shape)
-        bounds = (
-            (1000 * bound).clip(1).astype(np.uint16).repeat(self.step, axis=1)[:, None]
-            for bound in (near, far)
+        pixels = cv2.inRange(
+            image[top : top + height, left : left + width], self._fine(near), self._fine(far)
         )
-        patch = image[top : top + height, left : left + width].reshape(-1, self.step, width)
-        pixels = ((patch >= next(bounds)) & (patch <= next(bounds))).reshape(height, width)
-        x, y, width, height = cv2.boundingRect(pixels.view(np.uint8))
-        return Mask(top + y, left + x, pixels[y : y + height, x : x + width]) if width else None
+        x, y, width, height = cv2.boundingRect(pixels)
+        return Mask(top + y, left + x, pixels[y : y + height, x : x + width] > 0) if width else None
+
+    def _fine(self, depth: Depth) -> Image:
+        """Coarse metres as the image's millimetres, short of its 0."""
+        millimetres = np.maximum(1000 * depth, 1).astype(np.uint16)
+        return millimetres.repeat(self.step, axis=1).repeat(self.step, axis=0)

@@ -1,5 +1,6 @@
 """Following the people who have been found, and sharing out the foreground among them."""
 
+import math
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -12,8 +13,11 @@ from kinact.drivers.vision.view import View
 Owners = NDArray[np.int8]
 NOBODY = -1
 
-#: Metres from a person's upright axis: to the edge of the trunk, of bent legs, and of an outstretched limb.
-TRUNK, _LAP, REACH = 0.28, 0.65, 1.15
+#: Metres from a person's upright axis: to the edge of the trunk, of hanging arms, of bent legs, and of
+#: an outstretched limb.
+TRUNK, ARMS, LAP, REACH = 0.28, 0.38, 0.65, 1.15
+#: Metres from the top of a head down to the waist, and up to the highest that a hand goes.
+WAIST, _OVERHEAD = 0.75, 0.6
 #: Square metres: the least that shows a person, and the most that a limb on its own covers.
 _GLIMPSE, _LIMB = 0.04, 0.13
 #: Seconds for which somebody out of sight is expected to keep going, and over which their speed is averaged.
@@ -22,7 +26,7 @@ _COAST, _SMOOTHING = 0.8, 0.25
 _RUNNING = 3.0
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Track:
     """One person. `place` is across and away in level coordinates, and times are those of the frames."""
 
@@ -34,6 +38,8 @@ class Track:
     #: When they were last seen, and last gave a sign of being a person.
     seen: float
     alive: float
+    #: For somebody who has never moved: how often of late their shape has left no doubt, from 0 to 1.
+    likeness: float | None = 0.6
     velocity: NDArray[np.float32] = field(default_factory=lambda: np.zeros(2, np.float32))
 
     def expected(self, time: float) -> NDArray[np.float32]:
@@ -52,72 +58,97 @@ class Track:
         self.place, self.top, self.seen = place, top, time
 
 
+class _Pieces:
+    """The foreground's cells as flat arrays, and the blobs that they form."""
+
+    def __init__(self, view: View, foreground: Cells) -> None:
+        self.index = np.flatnonzero(foreground)
+        self.points, self.area = view.points_at(self.index), view.stage.grid.area(view.depth.take(self.index))
+        self.blob = blobs(view.depth, foreground).take(self.index).astype(np.intp) - 1
+        self.sizes = np.bincount(self.blob, self.area)
+        #: The level coordinates (3, blobs) of their middles.
+        self.middles = (
+            np.array([np.bincount(self.blob, self.area * axis) for axis in self.points]) / self.sizes
+        )
+
+    def shares(self, owner: Owners, tracks: int) -> NDArray[np.float64]:
+        """The square metres (tracks, blobs) that each track has of each blob, given each cell's owner."""
+        count = len(self.sizes)
+        shares = np.bincount((owner.astype(np.intp) + 1) * count + self.blob, self.area, (tracks + 1) * count)
+        return shares.reshape(-1, count)[1:]
+
+
 def follow(tracks: list[Track], view: View, foreground: Cells, before: Owners) -> Owners:
-    """Say whose each foreground cell is, and move the tracks there. `before` has the owners that still hold."""
+    """Say whose each foreground cell is, and move the tracks there. `before` has the owners that hold."""
     owners = np.full(view.depth.shape, NOBODY, np.int8)
-    index = np.flatnonzero(foreground)
-    if not tracks or not len(index):
+    if not foreground.any():
         return owners
-    blob = blobs(view.depth, foreground).take(index) - 1
-    points, area = view.points.reshape(3, -1).take(index, axis=1), view.areas.take(index)
+    pieces = _Pieces(view, foreground)
+    x, height, z = pieces.points
     expected = np.array([track.expected(view.time) for track in tracks])
-    distance = np.sqrt((points[0] - expected[:, :1]) ** 2 + (points[2] - expected[:, 1:]) ** 2)
+    distance = np.sqrt((x - expected[:, :1]) ** 2 + (z - expected[:, 1:]) ** 2)
+    distance[:, height > max(max(track.stature, track.top) for track in tracks) + _OVERHEAD] = np.inf
 
-    claims = _claims(distance, blob, area, before.take(index))
-    _recover(claims, tracks, view.time, points, blob, area)
-    # A hand held out, or a foot under a table, is cut off from its body and goes to whoever is nearest.
-    loose = ~claims.any(axis=0) & (np.bincount(blob, area) < _LIMB) & (np.bincount(blob) > 2)
-    claims |= loose & claims.any(axis=1, keepdims=True)
+    # A track claims the blobs that hold its trunk, and those that were mostly its own and are still close.
+    claims = pieces.shares(_nearest(distance, TRUNK), len(tracks)) > _GLIMPSE
+    kept = np.where(distance.min(axis=0) < LAP, before.take(pieces.index), NOBODY)
+    claims |= pieces.shares(kept, len(tracks)) > np.maximum(pieces.sizes / 2, _GLIMPSE)
+    _recover(claims, tracks, pieces, view.time)
+    _add_limbs(claims, tracks, pieces, expected)
 
-    owner = _nearest(np.where(claims.take(blob, axis=1), distance, np.inf))
-    placed: list[NDArray] = []
-    for number, track in enumerate(tracks):
-        mine = owner == number
-        if area @ mine < _GLIMPSE:
-            owner[mine] = NOBODY
-            continue
-        body = points.compress(mine, axis=1)
-        upper = body.compress(body[1] >= body[1].mean() - 1e-3, axis=1)[::2]
-        place = np.partition(upper, upper.shape[1] // 2, axis=1)[:, upper.shape[1] // 2]
-        # Two people cannot be in one place: the later track has strayed onto the earlier one's body.
-        if twins := [n for n, other in enumerate(placed) if np.hypot(*(place - other)) < 0.8 * TRUNK]:
-            owner[mine] = [n for n, t in enumerate(tracks) if t.seen == view.time][twins[0]]
-            continue
-        placed.append(place)
-        track.move(place, float(body[1].max()), view.time)
-    owners.put(index, owner)
+    distance[~claims.take(pieces.blob, axis=1)] = np.inf
+    owner = _nearest(distance, REACH)
+    _move(tracks, pieces, owner, view.time)
+    owners.put(pieces.index, owner)
     return owners
 
 
-def _nearest(distance: NDArray) -> Owners:
-    """For distances (tracks, cells), each cell's nearest track within reach. Quicker than `argmin`."""
-    owner, least = np.full(distance.shape[1], NOBODY, np.int8), np.full(distance.shape[1], REACH, np.float32)
+def _nearest(distance: NDArray, within: float) -> Owners:
+    """For distances (tracks, cells), each cell's nearest track, if any is near. Quicker than `argmin`."""
+    owner, least = np.full(distance.shape[1], NOBODY, np.int8), np.full(distance.shape[1], within, np.float32)
     for number, row in enumerate(distance):
-        owner[row < least] = number
+        np.putmask(owner, row < least, number)
         np.minimum(least, row, out=least)
     return owner
 
 
-def _claims(distance: NDArray, blob: NDArray, area: NDArray, before: Owners) -> NDArray[np.bool_]:
-    """Which track has a claim on which blob: it has its trunk in it, or had it before and is still close."""
-    whole, nearest = np.bincount(blob, area), distance.min(axis=0)
-    claims = np.empty((len(distance), len(whole)), bool)
-    for number, row in enumerate(distance):
-        trunk = np.bincount(blob, area * ((row < TRUNK) & (row == nearest)))
-        kept = np.bincount(blob, area * ((row < _LAP) & (before == number)))
-        claims[number] = (trunk > _GLIMPSE) | (kept > whole / 2)
-    return claims
-
-
-def _recover(
-    claims: NDArray[np.bool_], tracks: list[Track], time: float, points: NDArray, blob: NDArray, area: NDArray
-) -> None:
-    """Give each track that has next to nothing the nearest unclaimed blob that could be its person."""
-    whole = np.bincount(blob, area)
-    for number in np.flatnonzero(claims @ whole < _GLIMPSE):
+def _recover(claims: NDArray[np.bool_], tracks: list[Track], pieces: _Pieces, time: float) -> None:
+    """Give each track that has nothing the nearest unclaimed blob that could be its person."""
+    places = pieces.middles[::2].T
+    for number in np.flatnonzero(~claims.any(axis=1)):
         track = tracks[number]
-        places = np.stack([np.bincount(blob, area * points[axis]) / whole for axis in (0, 2)], axis=1)
-        high = np.bincount(blob, points[1] > track.top - 0.6) > 0
-        free = np.flatnonzero(~claims.any(axis=0) & (whole > _GLIMPSE) & high & track.could_be(places, time))
-        if len(free):
+        high = np.bincount(pieces.blob, pieces.points[1] > track.top - WAIST) > 0
+        likely = (pieces.sizes > _GLIMPSE) & high & track.could_be(places, time)
+        if len(free := np.flatnonzero(likely & ~claims.any(axis=0))):
             claims[number, free[np.linalg.norm(places[free] - track.expected(time), axis=1).argmin()]] = True
+
+
+def _add_limbs(claims: NDArray[np.bool_], tracks: list[Track], pieces: _Pieces, places: NDArray) -> None:
+    """Offer small blobs to those whose limbs they could be: a hand held out, a foot under a table."""
+    x, height, z = pieces.middles
+    loose = ~claims.any(axis=0) & (pieces.sizes < _LIMB)
+    raised = height > np.array([[track.top - WAIST] for track in tracks])
+    across, behind = np.abs(x - places[:, :1]), z - places[:, 1:]
+    likely = (behind < ARMS) & (across < np.where(raised, REACH - TRUNK, ARMS))
+    claims |= loose & likely & claims.any(axis=1, keepdims=True)
+
+
+def _move(tracks: list[Track], pieces: _Pieces, owner: Owners, time: float) -> None:
+    """Move each track to the middle of the upper half of its cells, and mend `owner` where it has too few."""
+    placed: dict[int, NDArray] = {}
+    for number, track in enumerate(tracks):
+        mine = owner == number
+        if pieces.area @ mine < _GLIMPSE:
+            owner[mine] = NOBODY
+            continue
+        # Cells come row by row, so the first half is the upper one.
+        index = np.flatnonzero(mine)
+        upper = pieces.points.take(index[: len(index) // 2 + 1 : 1 + len(index) // 200], axis=1)
+        x, _, z = upper = np.sort(upper, axis=1)
+        place = np.array([x[len(x) // 2], z[len(z) // 2]])
+        # Two people cannot be in one place: the later track has strayed onto the earlier one's body.
+        if twins := [other for other in placed if math.dist(place, placed[other]) < 0.8 * TRUNK]:
+            owner[mine] = twins[0]
+        else:
+            placed[number] = place
+            track.move(place, float(upper[1, -1]), time)

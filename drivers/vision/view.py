@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinact.drivers.vision.floor import ASSUMED_FLOOR, Floor
-from kinact.drivers.vision.grid import Depth, Grid
+from kinact.drivers.vision.grid import Cells, Depth, Grid
 
 #: Whatever is lower than this many metres is floor. It costs people their soles.
 FLOOR_MARGIN = 0.03
@@ -30,7 +30,7 @@ class Stage:
         return points @ self.axes.T + self.origin
 
     def locate(self, points: NDArray) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
-        """The flat index of the cell nearest to each level point (..., 3), and whether the point is in view."""
+        """The flat index of the cell nearest to each level point (..., 3), and whether it is in view."""
         seen = (points - self.origin) @ self.axes
         seen[..., 2] = seen[..., 2].clip(0.1)
         cell = np.rint(self.grid.lens.project(seen)).astype(np.intp)
@@ -50,7 +50,11 @@ class View:
         """The level coordinates (3, rows, columns) of every cell."""
         return self.stage.rays * self.depth + self.stage.origin[:, None, None]
 
-    @cached_property
-    def areas(self) -> NDArray[np.float32]:
-        """The square metres of every cell."""
-        return self.stage.grid.area(self.depth)
+    def points_at(self, index: NDArray[np.intp]) -> NDArray[np.float32]:
+        """The level coordinates (3, N) of the cells with these flat indices."""
+        rays = self.stage.rays.reshape(3, -1).take(index, axis=1)
+        return rays * self.depth.take(index) + self.stage.origin[:, None]
+
+    def area(self, cells: Cells) -> float:
+        """The square metres that some cells cover."""
+        return float(self.stage.grid.area(self.depth[cells]).sum())
