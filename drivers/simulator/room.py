@@ -4,11 +4,11 @@ Room coordinates are metres from the floor under the camera: +y straight up, +z 
 camera, +x as in every frame.
 """
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial.transform import Rotation
 
 from kinact.drivers.frame import Intrinsics
 from kinact.drivers.simulator.render_body import NEAR
@@ -19,6 +19,16 @@ STAGE_DEPTH = 3.8
 #: The height of a chair's seat, in metres.
 SEAT_HEIGHT = 0.45
 CEILING = 2.7
+
+
+def rotation(axis: int, degrees: float) -> NDArray[np.float64]:
+    """The matrix (3, 3) that turns column vectors about the x, y or z axis, numbered from 0."""
+    i, j = (axis + 1) % 3, (axis + 2) % 3
+    matrix = np.eye(3)
+    matrix[i, i] = matrix[j, j] = math.cos(math.radians(degrees))
+    matrix[j, i] = math.sin(math.radians(degrees))
+    matrix[i, j] = -matrix[j, i]
+    return matrix
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +42,7 @@ class Camera:
     @property
     def axes(self) -> NDArray[np.float64]:
         """The camera's x, y and z axes in room coordinates, as columns."""
-        return Rotation.from_euler("zx", [self.roll, self.tilt], degrees=True).as_matrix()
+        return rotation(0, self.tilt) @ rotation(2, self.roll)
 
     def from_room(self, points: NDArray) -> NDArray[np.float32]:
         """Points (..., 3) of the room as the camera reports them."""
@@ -53,7 +63,7 @@ class Box:
 
     @property
     def axes(self) -> NDArray[np.float64]:
-        return Rotation.from_euler("y", self.yaw, degrees=True).as_matrix()
+        return rotation(1, self.yaw)
 
 
 def _placed(parts: list[Box], x: float, z: float, yaw: float) -> tuple[Box, ...]:
@@ -94,7 +104,7 @@ def furniture(rng: np.random.Generator, x: float, z: float) -> tuple[Box, ...]:
 class Room:
     """The inside of `shell`, with `boxes` in it."""
 
-    shell: Box = Box((0, CEILING / 2, 1.5), (6.0, CEILING, 6.0))  # noqa: RUF009
+    shell: Box = Box((0, CEILING / 2, 1.5), (6.0, CEILING, 6.0))
     boxes: tuple[Box, ...] = ()
 
     @classmethod

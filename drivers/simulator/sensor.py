@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinact.drivers.frame import Intrinsics
+from kinact.drivers.kinect_optics import KINECT1, KINECT1_SHAPE, KINECT2, KINECT2_SHAPE
 
 cv2.setNumThreads(0)
 
-#: A Kinect v1 counts DISPARITY_AT_INFINITY - DISPARITY_PER_DIOPTRE / z, for z in metres, in whole steps.
+#: A typical Kinect v1 counts DISPARITY_AT_INFINITY - DISPARITY_PER_DIOPTRE / z, for z in metres, in whole steps.
 DISPARITY_PER_DIOPTRE = 345.5
 DISPARITY_AT_INFINITY = 1089.4
 #: A jump in depth between neighbouring pixels that is an edge, not a slope, in metres.
@@ -34,23 +35,27 @@ class Sensor:
     raggedness: float
     #: True for a projected pattern (steps that grow with distance), false for time of flight.
     structured_light: bool
+    #: The size of the noise's blotches, in pixels.
+    blotch: float = 1.5
+    #: A pixel on an edge is lost where the noise passes this many standard deviations.
+    edge_tolerance: float = 0.9
 
     def measure(
         self, true: NDArray[np.float32], owners: NDArray[np.uint8], rng: np.random.Generator
     ) -> tuple[NDArray[np.uint16], NDArray[np.uint8]]:
-        """Readings in millimetres for the true depth in metres, and `owners` under the same ragged outlines."""
+        """Readings in millimetres for the true depth in metres, and `owners` with the same outlines."""
         rows, columns = np.ogrid[: true.shape[0], : true.shape[1]]
-        u = columns.astype(np.float32) + self.raggedness * _noise(rng, true.shape, 1.5)
-        v = rows.astype(np.float32) + self.raggedness * _noise(rng, true.shape, 1.5)
+        u = columns.astype(np.float32) + self.raggedness * _noise(rng, true.shape, self.blotch)
+        v = rows.astype(np.float32) + self.raggedness * _noise(rng, true.shape, self.blotch)
         depth, seen = (
             cv2.remap(image, u, v, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
             for image in (true, owners)
         )
         depth = np.minimum(depth, 2 * self.limits[1])
         edges = cv2.morphologyEx(depth, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > EDGE
-        dropout = _noise(rng, true.shape, 1.5)
-        valid = ~self._shadows(depth) & (dropout < 3.2) & ~(edges & (dropout > 0.9))
-        depth = _triangulated(depth, rng) if self.structured_light else _timed(depth, edges, rng)
+        dropout = _noise(rng, true.shape, self.blotch)
+        valid = ~self._shadows(depth) & (dropout < 3.2) & ~(edges & (dropout > self.edge_tolerance))
+        depth = self._triangulated(depth, rng) if self.structured_light else _timed(depth, edges, rng)
         valid &= (depth >= self.limits[0]) & (depth <= self.limits[1])
         return (depth * 1000 + 0.5).astype(np.uint16) * valid, seen * valid
 
@@ -59,10 +64,11 @@ class Sensor:
         lit_from = np.arange(depth.shape[1], dtype=np.float32) + self.intrinsics.fx * self.baseline / depth
         return np.maximum.accumulate(lit_from, axis=1) - lit_from > 0.5
 
-
-def _triangulated(depth: NDArray, rng: np.random.Generator) -> NDArray:
-    disparity = DISPARITY_AT_INFINITY - DISPARITY_PER_DIOPTRE / depth + 0.35 * _noise(rng, depth.shape, 1.5)
-    return DISPARITY_PER_DIOPTRE / (DISPARITY_AT_INFINITY - np.rint(disparity))
+    def _triangulated(self, depth: NDArray, rng: np.random.Generator) -> NDArray:
+        """Disparity is counted in whole steps."""
+        disparity = DISPARITY_AT_INFINITY - DISPARITY_PER_DIOPTRE / depth
+        disparity += 0.35 * _noise(rng, depth.shape, self.blotch)
+        return DISPARITY_PER_DIOPTRE / (DISPARITY_AT_INFINITY - np.rint(disparity))
 
 
 def _timed(depth: NDArray, edges: NDArray, rng: np.random.Generator) -> NDArray:
@@ -86,6 +92,6 @@ def _noise_field(blur: float) -> NDArray[np.float32]:
 
 
 SENSORS = {
-    "kinect1": Sensor((480, 640), Intrinsics(575.8, 575.8, 319.0, 240.0), (0.5, 8.0), 0.075, 0.8, True),
-    "kinect2": Sensor((424, 512), Intrinsics(365.0, 365.0, 256.0, 206.0), (0.5, 4.5), 0.03, 0.3, False),
+    "kinect1": Sensor(KINECT1_SHAPE, KINECT1, (0.5, 8.0), 0.075, 0.8, True),
+    "kinect2": Sensor(KINECT2_SHAPE, KINECT2, (0.5, 4.5), 0.03, 0.3, False),
 }

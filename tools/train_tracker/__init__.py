@@ -1,0 +1,1 @@
+"""Trains the body tracker on a CPU. Run as `python -m tools.train_tracker`."""

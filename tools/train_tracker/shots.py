@@ -1,0 +1,113 @@
+"""A random camera's view of a body, with the flaws of a real sensor and of a real person mask."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from kinact.drivers.frame import Intrinsics
+from kinact.drivers.simulator.render_body import NEAR, draw_capsules
+from kinact.drivers.simulator.room import Box, Camera, draw_boxes
+from kinact.drivers.simulator.sensor import SENSORS
+from kinact.drivers.tracker.points import PITCH
+
+#: The picture reaches this many metres past the outermost joints.
+BORDER = 0.25
+
+
+class Shot:
+    """A small depth image of whatever stands at the room's origin, drawn straight at the tracker's pitch.
+
+    `outline` (N, 3) is what the image should hold. `steepest` limits how many degrees the camera looks down.
+    """
+
+    def __init__(self, outline: NDArray, rng: np.random.Generator, steepest: float = 40) -> None:
+        self._rng = rng
+        sensor = SENSORS["kinect1" if rng.random() < 0.65 else "kinect2"]
+        lens, distance, top = sensor.intrinsics, rng.uniform(1.2, 4.5), outline[:, 1].max()
+        height = rng.uniform(0.5, 1.4) if rng.random() < 0.65 else rng.uniform(1.4, 2.5)
+        height = min(height, top / 2 + distance * np.tan(np.radians(steepest)))
+        # People aim a sensor so that heads are in view, even if legs are not.
+        aim = max(top / 2, top - 0.8 * distance * lens.cy / lens.fy) + rng.normal(0, 0.04 * distance)
+        self.camera = Camera(height, np.degrees(np.arctan2(height - aim, distance)), rng.normal(0, 2.5))
+        self._origin = np.array(
+            [distance * lens.cx / lens.fx * rng.uniform(-1, 1) * rng.random() ** 0.5, 0, distance]
+        )
+
+        seen = self.locate(outline)
+        seen[:, 2] = seen[:, 2].clip(0.5)
+        zoom = np.median(seen[:, 2]) / PITCH / lens.fx
+        pixels, border = lens.project(seen) * zoom, BORDER / PITCH
+        low = np.maximum(pixels.min(axis=0) - border, 0)
+        high = np.minimum(pixels.max(axis=0) + border, np.array(sensor.shape[::-1]) * zoom)
+        self.intrinsics = Intrinsics(
+            lens.fx * zoom, lens.fy * zoom, lens.cx * zoom - low[0], lens.cy * zoom - low[1]
+        )
+        self._depth = np.full((high - low).clip(4).astype(int)[::-1], np.inf, np.float32)
+        self._owners = np.ones(self._depth.shape, np.uint8)
+        self._sensor = replace(
+            sensor,
+            intrinsics=self.intrinsics,
+            limits=(0.5, 6.0),
+            baseline=sensor.baseline * float(rng.random() < 0.7),
+            raggedness=rng.uniform(0.1, 0.5),
+            blotch=rng.choice((0.3, 0.6, 1.0)),
+            edge_tolerance=rng.uniform(0.8, 3.5),
+        )
+
+    def locate(self, points: NDArray) -> NDArray[np.float32]:
+        """Points (..., 3) around the room's origin, as the camera reports them."""
+        return self.camera.from_room(points + self._origin)
+
+    def add_capsules(self, capsules: NDArray) -> None:
+        """`capsules` (N, 7) are in the camera's coordinates."""
+        draw_capsules(self._depth, capsules, self.intrinsics)
+
+    def add_cloud(self, points: NDArray) -> None:
+        """Draw a real surface, whose points (N, 3) lie closer together than the pixels."""
+        points = self.locate(points)
+        points = points[points[:, 2] > NEAR]
+        pixels = np.rint(self.intrinsics.project(points)).astype(int)
+        inside = ((pixels >= 0) & (pixels < self._depth.shape[::-1])).all(axis=1)
+        u, v = pixels[inside].T
+        np.minimum.at(self._depth.reshape(-1), v * self._depth.shape[1] + u, points[inside, 2])
+
+    def add_boxes(self, boxes: tuple[Box, ...], in_mask: bool) -> None:
+        """Draw furniture, which either joins the person's mask or hides part of it."""
+        before = self._depth.copy()
+        moved = tuple(replace(box, centre=tuple(box.centre + self._origin)) for box in boxes)
+        draw_boxes(self._depth, moved, self.camera, self.intrinsics)
+        self._owners[self._depth < before] = in_mask
+
+    def add_clutter(self) -> None:
+        """Perhaps a desk or a passer-by in front, or something that the mask has taken in by mistake."""
+        rng, luck = self._rng, self._rng.random()
+        towards_camera = -self._origin * rng.uniform(0.2, 0.4)
+        if luck < 0.07:
+            size = (rng.uniform(0.6, 2), rng.uniform(0.5, 1.1), 0.3)
+            centre = towards_camera + np.array([rng.normal(0, 0.3), size[1] / 2, 0])
+            self.add_boxes((Box(tuple(centre), size),), in_mask=False)
+        elif luck < 0.11:
+            centre = towards_camera + np.array([rng.choice((-1, 1)) * rng.uniform(0.2, 0.45), 0.9, 0])
+            self.add_boxes((Box(tuple(centre), (0.4, 1.8, 0.2)),), in_mask=False)
+        elif luck < 0.19:
+            size = rng.uniform(0.03, (0.5, 0.1, 0.5)) if luck < 0.15 else rng.uniform(0.05, 0.45, 3)
+            centre = (rng.normal(0, 0.35), 0.0 if luck < 0.15 else rng.uniform(0, 1.3), rng.uniform(0, 0.5))
+            self.add_boxes((Box(centre, tuple(size), rng.uniform(0, 90)),), in_mask=True)
+
+    def develop(self) -> NDArray[np.uint16]:
+        """Millimetres inside the mask and zero outside. The floor takes the soles, and sometimes the feet."""
+        rng = self._rng
+        depth, owners = self._sensor.measure(self._depth, self._owners, rng)
+        v, u = np.ogrid[: depth.shape[0], : depth.shape[1]]
+        lens, up = self.intrinsics, self.camera.axes[1] / 1000
+        heights = self.camera.height + depth * (
+            up[0] * (u - lens.cx) / lens.fx + up[1] * (lens.cy - v) / lens.fy + up[2]
+        )
+        owners[heights < rng.uniform(-0.05, 0.14)] = 0
+        if rng.random() < 0.15:
+            # A people finder may work at a coarser pitch than the tracker.
+            coarse = cv2.resize(owners * (depth > 0), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_NEAREST)
+            owners &= cv2.resize(coarse, depth.shape[::-1], interpolation=cv2.INTER_NEAREST)
+        return depth * owners
