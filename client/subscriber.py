@@ -2,6 +2,7 @@
 
 import logging
 import math
+import re
 import selectors
 import unicodedata
 from collections import deque
@@ -30,6 +31,8 @@ KEEPALIVE = {
     zmq.TCP_KEEPALIVE_INTVL: 2,
     zmq.TCP_KEEPALIVE_CNT: 5,
 }
+
+Z85_KEY = re.compile(rb"[0-9a-zA-Z.\-:+=^!/*?&<>()\[\]{}@%$#]{40}")
 
 KeyFile = str | PathLike[str]
 
@@ -171,10 +174,23 @@ def _curve_options(server_key: KeyFile | None, key: KeyFile | None) -> dict[int,
         return {}
     if server_key is None or key is None:
         raise ValueError("CURVE needs both the daemon's public key file and the client's secret key file.")
-    from zmq.auth import load_certificate
-
-    public, secret = load_certificate(key)
+    public, secret = _read_keys(key)
     if secret is None:
         raise ValueError(f"{key} holds no secret key. Give the client's .key_secret file.")
-    server, _ = load_certificate(server_key)
-    return {zmq.CURVE_SERVERKEY: server, zmq.CURVE_PUBLICKEY: public, zmq.CURVE_SECRETKEY: secret}
+    return {
+        zmq.CURVE_SERVERKEY: _read_keys(server_key)[0],
+        zmq.CURVE_PUBLICKEY: public,
+        zmq.CURVE_SECRETKEY: secret,
+    }
+
+
+def _read_keys(path: KeyFile) -> tuple[bytes, bytes | None]:
+    from zmq.auth import load_certificate
+
+    try:
+        public, secret = load_certificate(path)
+    except (OSError, ValueError) as error:
+        raise ValueError(f"{path} is no readable key file. `kinact keygen NAME` makes a pair.") from error
+    if not all(Z85_KEY.fullmatch(key) for key in (public, secret or public)):
+        raise ValueError(f"{path} holds a damaged key. Copy it again.")
+    return public, secret

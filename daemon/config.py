@@ -95,7 +95,7 @@ def load_config(path: Path | None = None, **flags: Any) -> Config:
     if config.recording is not None:
         settings["source"] = str(_locate(folder.absolute(), config.source))
     settings["sensitivity"] = config.sensitivities
-    return _convert(_overlay(settings, flags), folder, "The options")
+    return _convert(_overlay(settings, flags), folder, "On the command line")
 
 
 def _per_label(sensitivity: float | dict[str, float]) -> dict[str, float]:

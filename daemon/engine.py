@@ -15,6 +15,9 @@ from kinact.models.model import Model
 from kinact.models.recogniser import Recogniser
 from kinact.models.spotter import Decision
 
+#: Seconds in which a new model recognises an action that the old one has already announced.
+RECOGNISED_WITHIN = 2.0
+
 
 class Snapshot(NamedTuple):
     """A frame with its people complete, and the decision on each watched person for whom there was one."""
@@ -28,6 +31,11 @@ class Snapshot(NamedTuple):
 class _Track:
     person: Person
     recogniser: Recogniser
+    #: The action that was under way when the model changed, and the time until which it is not news.
+    announced: tuple[str | None, float] = None, 0.0
+
+    def is_news(self, label: str, time: float) -> bool:
+        return label != self.announced[0] or time > self.announced[1]
 
 
 class Engine:
@@ -75,8 +83,11 @@ class Engine:
     def use(self, model: Model) -> None:
         """Go on with another model. People stay, and sensitivities hold for the labels that it shares."""
         self.model = model
-        for track in self._tracks.values():
+        decisions = self.latest.decisions if self.latest else {}
+        for id, track in self._tracks.items():
             track.recogniser = self._recogniser()
+            if id in decisions and decisions[id].label is not None:
+                track.announced = decisions[id].label, self._composer.time + RECOGNISED_WITHIN
 
     def _watch(self, frame: Frame, person: Person, messages: list[Message]) -> Decision | None:
         compose, track = self._composer, self._tracks.get(person.id)
@@ -85,7 +96,7 @@ class Engine:
             messages.append(compose.presence(person, "enter"))
         track.person = person
         decision = track.recogniser.update(frame, person)
-        if decision is not None and decision.action is not None:
+        if decision and decision.action and track.is_news(decision.action.label, frame.time):
             messages.append(compose.action(person, decision.action))
         if decision is not None and self._wants(f"state/{person.id}/"):
             messages.append(compose.state(person, decision, self.model.labels))

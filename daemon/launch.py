@@ -12,7 +12,7 @@ from kinact.daemon.outputs.mqtt import MqttOutput
 from kinact.daemon.outputs.osc import OscOutput
 from kinact.daemon.recorder import Recorder, recording_path
 from kinact.daemon.service import Service
-from kinact.daemon.signals import RELOAD, STOP, on_signals
+from kinact.daemon.signals import RELOAD, STOP, on_signals, unless_hung_up
 from kinact.daemon.sources import open_source
 from kinact.drivers.source import Source
 from kinact.models.store import load_model
@@ -33,7 +33,7 @@ def launch(config: Config, force: bool = False, source: Source | None = None) ->
         service = Service(config, source, model)
         # Entered before the service, so that a signal can still cut its last wait short.
         stack.enter_context(on_signals(STOP, service.stop))
-        stack.enter_context(on_signals(RELOAD, service.reload))
+        stack.enter_context(on_signals(RELOAD, unless_hung_up(service.reload, service.stop)))
         stack.enter_context(service)
         for output in _outputs(config):
             service.add_output(output)

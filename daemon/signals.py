@@ -1,5 +1,6 @@
 """Turning signals into calls."""
 
+import os
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -22,6 +23,12 @@ def on_signals(names: tuple[str, ...], call: Callable[[], object]) -> Iterator[N
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
+
+
+def unless_hung_up(call: Callable[[], None], otherwise: Callable[[], None]) -> Callable[[], None]:
+    """Tell SIGHUP's two meanings apart: a daemon must not go on watching when its terminal has been closed."""
+    had_terminal = os.isatty(2)
+    return lambda: otherwise() if had_terminal and not os.isatty(2) else call()
 
 
 @contextmanager

@@ -16,6 +16,7 @@ from kinact.daemon.commands.settings import (
     TrackOption,
     load_settings,
 )
+from kinact.drivers.errors import KinactError
 
 log = logging.getLogger(__name__)
 
@@ -83,6 +84,8 @@ def run(
         metrics={"port": metrics},
         read=read,
     )
+    if record_depth and settings.record is None:
+        raise KinactError("--record-depth needs --record, which names the file.")
     with launch(settings, force) as service:
         log.info("Publishing on %s from %s.", service.publisher.endpoint, service.source.name)
         log.info("Labels: %s.", ", ".join(service.model.labels))

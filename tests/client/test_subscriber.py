@@ -168,11 +168,18 @@ def test_fields_of_a_later_release_are_ignored():
         ("5556", {}, "not an endpoint"),
         ("inproc://unused", {"topics": ["actions"]}, "no topic 'actions'"),
         ("inproc://unused", {"server_key": "daemon.key"}, "needs both"),
+        ("inproc://unused", {"server_key": "daemon.key", "key": "gone"}, "gone is no readable key file"),
     ],
 )
 def test_bad_arguments_are_named(endpoint, options, complaint):
     with pytest.raises(ValueError, match=complaint):
         Subscriber(endpoint, **options)
+
+
+def test_a_damaged_key_is_named(tmp_path):
+    (path := tmp_path / "cut.key_secret").write_text('public-key = "abc"\nsecret-key = "def"')
+    with pytest.raises(ValueError, match=r"cut\.key_secret holds a damaged key"):
+        Subscriber("inproc://unused", key=path, server_key=path)
 
 
 def test_the_client_loads_nothing_heavy():

@@ -11,6 +11,7 @@ from kinact.daemon.config import Config
 from kinact.daemon.engine import Engine, check_feed
 from kinact.drivers.errors import KinactError
 from kinact.drivers.frame import Frame
+from kinact.models import spotter
 from tests.daemon.harness import actions, performance, scene, standing, starter, visits
 
 
@@ -45,6 +46,28 @@ def test_a_cut_forgets_everyone_and_what_they_were_doing():
     messages = play(first + again)
     assert visits(messages) == [(0, 1, "enter"), (fired, 1, "leave"), (fired, 1, "enter")]
     assert [label for _, _, label, *_ in actions(messages)] == ["clap"]
+
+
+def test_a_change_of_model_does_not_announce_an_action_again():
+    class Waving:
+        """Sees one endless wave, from its third frame on."""
+
+        labels, frames = ("wave",), 0
+
+        def recogniser(self, _):
+            return Waving()
+
+        def update(self, frame, _):
+            self.frames += 1
+            action = spotter.Action("wave", 1, frame.time, None) if self.frames == 3 else None
+            return spotter.Decision(np.ones(1), "wave" if self.frames >= 3 else None, 0, frozenset(), action)
+
+    engine, messages = Engine(Waving(), Config(), Composer("hall", "live")), []
+    for frame in scene((2, [standing(1)])):
+        messages += engine.process(frame)
+        if frame.time == 1:
+            engine.use(Waving())
+    assert len(actions(messages)) == 1
 
 
 def test_repeated_late_and_timeless_frames_change_nothing():

@@ -150,6 +150,20 @@ def test_a_signal_stops_a_replay_that_waits_for_a_stalled_subscriber(clip):
 
 
 @unix_only
+def test_it_ends_with_its_terminal():
+    endpoint, (window, terminal) = free_endpoint(), os.openpty()
+    with (
+        plain_subscriber(endpoint, "status/") as subscriber,
+        running("run", "demo", "--loop", "--bind", endpoint, stderr=terminal) as daemon,
+    ):
+        os.close(terminal)
+        read_until(subscriber, state="streaming")
+        os.close(window)
+        daemon.send_signal(signal.SIGHUP)
+        assert daemon.wait(PATIENCE) == 0
+
+
+@unix_only
 def test_sighup_reloads_the_model_and_systemd_hears_of_it(tmp_path):
     model, path, endpoint = starter(), tmp_path / "m.kinact", free_endpoint()
     save_model(model, path)
