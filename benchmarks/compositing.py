@@ -20,11 +20,10 @@ def place_in_room(
     """
     frames, rng = iter(clip), np.random.default_rng(seed)
     first = next(frames)
-    body = _points(first, 1)
-    shift = (x - np.median(body[:, 0]), -np.percentile(body[:, 1], 0.2), z - np.median(body[:, 2]))
+    shift = shift_into_room(first, x, z)
     intrinsics, shape = renderer.sensor.intrinsics, renderer.sensor.shape
     # Enough points for each pixel of the new image to get one.
-    density = int(1.3 * intrinsics.fx / first.intrinsics.fx * np.median(body[:, 2]) / z) + 1
+    density = int(1.3 * intrinsics.fx / first.intrinsics.fx * (z - shift[2]) / z) + 1
     for frame in chain([first], frames):
         points = renderer.camera.from_room(_points(frame, density) + shift)
         pixels = np.rint(intrinsics.project(points)).astype(int)
@@ -37,6 +36,12 @@ def place_in_room(
         owners = (depth < renderer.background - 0.01).astype(np.uint8)
         depth, owners = renderer.sensor.measure(depth, owners, rng)
         yield Frame(frame.time, depth=depth, intrinsics=intrinsics), owners > 0
+
+
+def shift_into_room(first: Frame, x: float, z: float) -> NDArray:
+    """What to add to a clip's points, or joints, for its person to stand over (x, z) in its first frame."""
+    body = _points(first, 1)
+    return np.array([x - np.median(body[:, 0]), -np.percentile(body[:, 1], 0.2), z - np.median(body[:, 2])])
 
 
 def _points(frame: Frame, density: int) -> NDArray:

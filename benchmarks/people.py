@@ -99,9 +99,16 @@ def empty_room(scene: Set) -> Shots:
     return scene.film()
 
 
+def one_person(scene: Set) -> Shots:
+    """Somebody who waves, at a sensor's full rate."""
+    scene.fps = 30
+    one = scene.actor(0, 2.8)
+    return scene.film([one.rest(2), one.act("wave")])
+
+
 def main() -> None:
     seeds = [int(seed) for seed in sys.argv[1:]] or range(100, 104)
-    stages = dict.fromkeys((empty_room, *SCENES), seeds)
+    stages = dict.fromkeys((empty_room, one_person, *SCENES), seeds)
     if "KINACT_DATA" in os.environ:
         stages[real_person] = [1000 * seed + clip for seed in seeds for clip in range(15)]
     print(f"| {' | '.join(COLUMNS)} |\n" + "|---" * len(COLUMNS) + "|")

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from kinact.drivers.cleaning import Cleaner
 from kinact.drivers.frame import Frame, Intrinsics, Person
+from kinact.drivers.tracker import BodyTracker
 
 if TYPE_CHECKING:
     from kinact.drivers.vision.floor import Floor
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 class Perception:
     """Cleans each frame of one source, and finds the people in depth images that hold a whole room.
 
-    `track` asks for skeletons for people who are seen only in depth.
+    `track` asks for skeletons to be estimated from depth, until the source shows one of its own.
     """
 
     def __init__(self, track: bool = True) -> None:
@@ -26,6 +27,8 @@ class Perception:
         self._track = track
         self._segmenter: Segmenter | None = None
         self._ids = count(1)
+        #: Each person's tracker, or None while no skeletons are to be estimated.
+        self._trackers: dict[int, BodyTracker] | None = {} if track else None
 
     @property
     def floor(self) -> "Floor | None":
@@ -38,7 +41,9 @@ class Perception:
         if frame is None:
             return None
         if frame.cut:
-            self._segmenter = None
+            self._segmenter, self._trackers = None, {} if self._track else None
+        if self._trackers is not None and any(person.joints is not None for person in frame.people):
+            self._trackers = None
         depth, lens = frame.depth, frame.intrinsics
         if depth is None or lens is None or not lens.metric:
             return frame
@@ -46,6 +51,12 @@ class Perception:
         if not frame.segmented and not any(person.mask for person in frame.people):
             frame.people, frame.segmented = self._segment(frame, depth, lens), True
         frame.people = tuple(_with_centre(person, depth, lens) for person in frame.people)
+        if self._trackers is not None:
+            self._trackers = {p.id: self._trackers.get(p.id) or BodyTracker() for p in frame.people}
+            frame.people = tuple(
+                _with_skeleton(person, self._trackers[person.id], depth, lens, frame.time)
+                for person in frame.people
+            )
         return frame
 
     def _segment(self, frame: Frame, depth: NDArray[np.uint16], lens: Intrinsics) -> tuple[Person, ...]:
@@ -54,6 +65,14 @@ class Perception:
 
             self._segmenter = Segmenter(depth, lens, frame.time, self._ids)
         return self._segmenter.people(depth, frame)
+
+
+def _with_skeleton(
+    person: Person, tracker: BodyTracker, depth: NDArray[np.uint16], lens: Intrinsics, time: float
+) -> Person:
+    """The person with estimated joints, if their pixels look like a body."""
+    estimate = person.mask and tracker.update(depth, lens, person.mask, time)
+    return replace(person, joints=estimate[0], confidence=estimate[1]) if estimate else person
 
 
 def _with_centre(person: Person, depth: NDArray[np.uint16], lens: Intrinsics) -> Person:

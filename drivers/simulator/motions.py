@@ -85,7 +85,7 @@ def _kick(rng: Generator) -> list[Key]:
     high = rng.uniform(0.4, 0.65)
     balance: Pose = {"left": (-0.35, -0.7, 0.4), "right": (0.35, -0.85, -0.05), "hips": (-0.1, -0.01, 0.04)}
     if rng.random() < 0.3:
-        chamber, strike, trunk = (0.15, 0.35, 0.1), (0.85, high, 0.15), (0, -0.4, 0)
+        chamber, strike, trunk = (0.15, 0.35, 0.1), (0.85, high, 0.15), (0.0, -0.4, 0)
     else:
         chamber, strike, trunk = (0, 0.25, 0.2), (-0.03, high, 1.0), (-0.18, -0.08, 0)
     return [

@@ -66,9 +66,7 @@ def with_heads(
         behind = _behind(view, top)
         body, trunk = _body(view, blobs(view.depth, free & (view.depth < in_front_of(behind))), top)
         upper = trunk & (view.points[1] > top[1] - _CHEST)
-        if body.any() and (
-            sure or (view.area(upper & moving) > STIR and not _is_door(view.points[:, trunk]))
-        ):
+        if trunk.any() and (sure or view.area(upper & moving) > STIR) and not _is_door(view.points[:, trunk]):
             yield Arrival(top, body, behind)
 
 

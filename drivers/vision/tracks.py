@@ -71,7 +71,7 @@ class _Pieces:
             np.array([np.bincount(self.blob, self.area * axis) for axis in self.points]) / self.sizes
         )
 
-    def shares(self, owner: Owners, tracks: int) -> NDArray[np.float64]:
+    def shares(self, owner: Owners, tracks: int) -> NDArray:
         """The square metres (tracks, blobs) that each track has of each blob, given each cell's owner."""
         count = len(self.sizes)
         shares = np.bincount((owner.astype(np.intp) + 1) * count + self.blob, self.area, (tracks + 1) * count)

@@ -110,6 +110,18 @@ def test_masks_go_by_the_skeletons_ids_also_while_a_skeleton_is_lost():
         assert after.mask.pixels.sum() > 5000
 
 
+def test_skeletons_are_estimated_only_for_a_source_that_has_none():
+    shot = next(Performance(depth="kinect1", skeletons=True).frames())
+    bare = replace(shot, people=())
+    frames = [bare, replace(shot, time=0.1), replace(bare, time=0.2), replace(bare, time=0.3, cut=True)]
+    first, own, lost, other = (frame.people[0].joints for frame in map(Perception().process, frames))
+    assert np.linalg.norm(first - shot.people[0].joints, axis=1).mean() < 0.15
+    assert own is shot.people[0].joints
+    assert lost is None
+    assert other is not None
+    assert next(perceive([bare])).people[0].joints is None
+
+
 def test_a_drivers_mask_is_kept_and_gets_a_centre():
     depth = np.full((480, 640), 4000, np.uint16)
     depth[141:340, 400:470] = 2000
