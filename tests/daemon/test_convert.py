@@ -1,11 +1,14 @@
 import json
+from itertools import islice
 
 import numpy as np
 import pytest
 
 from kinact.daemon.commands.options import read_options
 from kinact.drivers.errors import KinactError
-from kinact.drivers.formats import ReadOptions
+from kinact.drivers.formats import ReadOptions, write_recording
+from kinact.drivers.frame import Frame
+from kinact.drivers.simulator.performer import Performance
 from tests.drivers.formats import samples
 from tests.drivers.formats.samples import assert_reads, read
 from tests.support import kinact, refusal
@@ -57,3 +60,13 @@ def test_read_flags_are_typed_and_override_the_configuration():
 def test_a_bad_read_flag_is_refused_by_name(setting):
     with pytest.raises(KinactError, match=f"--read {setting}:"):
         read_options([setting])
+
+
+def test_track_estimates_the_skeleton_in_a_depth_recording(tmp_path):
+    truth = list(islice(Performance(["wave"], depth="kinect2", skeletons=True).frames(), 20))
+    write_recording(tmp_path / "a.mcap", (Frame(f.time, (), f.depth, f.intrinsics) for f in truth))
+    kinact("convert", tmp_path / "a.mcap", tmp_path / "b.csv", "--track")
+    frames = read(tmp_path / "b.csv")
+    (person,) = frames[-1].people
+    assert len(frames) == 20
+    assert np.linalg.norm(person.joints - truth[-1].people[0].joints, axis=1).mean() < 0.2
