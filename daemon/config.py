@@ -14,6 +14,7 @@ from msgspec import Meta, field
 
 from kinact.client.messages import DEFAULT_ENDPOINT
 from kinact.daemon.attention import Follow, Zone
+from kinact.daemon.console.settings import ConsoleConfig
 from kinact.daemon.outputs.metrics import MetricsConfig
 from kinact.daemon.outputs.mqtt import MqttConfig
 from kinact.daemon.outputs.osc import OscConfig
@@ -59,6 +60,8 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     record: Path | None = None
     record_depth: bool = False
 
+    web: bool = False
+    console: ConsoleConfig = field(default_factory=ConsoleConfig)
     osc: OscConfig | None = None
     mqtt: MqttConfig | None = None
     metrics: MetricsConfig | None = None

@@ -35,7 +35,7 @@ def launch(config: Config, force: bool = False, source: Source | None = None) ->
         stack.enter_context(on_signals(STOP, service.stop))
         stack.enter_context(on_signals(RELOAD, unless_hung_up(service.reload, service.stop)))
         stack.enter_context(service)
-        for output in _outputs(config):
+        for output in _outputs(service):
             service.add_output(output)
         if record:
             if "depth" in model.inputs and not config.record_depth:
@@ -45,11 +45,16 @@ def launch(config: Config, force: bool = False, source: Source | None = None) ->
         yield service
 
 
-def _outputs(config: Config) -> Iterator[Output]:
+def _outputs(service: Service) -> Iterator[Output]:
     """Those that the settings ask for, beside the publisher."""
+    config = service.config
     if config.osc is not None:
         yield OscOutput(config.osc, config.sensor)
     if config.metrics is not None:
         yield MetricsOutput(config.metrics, config.sensor)
     if config.mqtt is not None:
         yield MqttOutput(config.mqtt, config.sensor)
+    if config.web:
+        from kinact.daemon.console.output import ConsoleOutput
+
+        yield ConsoleOutput(service)

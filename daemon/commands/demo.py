@@ -6,6 +6,7 @@ from time import monotonic
 
 from kinact.daemon.commands.options import ModelOption
 from kinact.daemon.commands.settings import SpeedOption, load_settings
+from kinact.daemon.console.options import WebDataOption, WebOption, WebPortOption
 
 log = logging.getLogger(__name__)
 
@@ -13,7 +14,13 @@ log = logging.getLogger(__name__)
 LAST_WORDS = 3.0
 
 
-def demo(model: ModelOption = None, speed: SpeedOption = None) -> None:
+def demo(
+    model: ModelOption = None,
+    speed: SpeedOption = None,
+    web: WebOption = None,
+    web_port: WebPortOption = None,
+    data: WebDataOption = None,
+) -> None:
     """Play a simulated performer through the daemon, and print what a subscriber receives."""
     from concurrent.futures import ThreadPoolExecutor
 
@@ -22,7 +29,17 @@ def demo(model: ModelOption = None, speed: SpeedOption = None) -> None:
     from kinact.daemon.launch import launch
     from kinact.drivers.simulator.performer import DEMO
 
-    settings = load_settings(None, source="demo", model=model, speed=speed, bind=_free_endpoint(), wait_for=1)
+    settings = load_settings(
+        None,
+        source="demo",
+        model=model,
+        speed=speed,
+        bind=_free_endpoint(),
+        wait_for=1,
+        web=web,
+        loop=web,
+        console={"port": web_port, "data": data},
+    )
     display, deadline = Display(status=False), math.inf
 
     def listen(endpoint: str) -> None:
@@ -34,6 +51,8 @@ def demo(model: ModelOption = None, speed: SpeedOption = None) -> None:
             with launch(settings) as service:
                 log.info("The performer is simulated, and will do: %s.", ", ".join(DEMO))
                 log.info("The daemon publishes on %s, where you can listen too.", service.publisher.endpoint)
+                if web:
+                    log.info("Open the console in a browser. The performance repeats until Ctrl+C.")
                 listener = thread.submit(listen, service.publisher.endpoint)
                 listener.add_done_callback(lambda _: service.stop())
                 service.run()

@@ -16,6 +16,7 @@ from kinact.daemon.commands.settings import (
     TrackOption,
     load_settings,
 )
+from kinact.daemon.console.options import WebDataOption, WebOption, WebPortOption
 from kinact.drivers.errors import KinactError
 
 log = logging.getLogger(__name__)
@@ -48,6 +49,9 @@ def run(
         Path | None, typer.Option(metavar="PATH", help="Also record, to this .mcap file or into this folder.")
     ] = None,
     record_depth: Annotated[bool, typer.Option("--record-depth", help="Record depth images too.")] = False,
+    web: WebOption = None,
+    web_port: WebPortOption = None,
+    data: WebDataOption = None,
     osc: Annotated[
         list[str] | None, typer.Option(metavar="HOST:PORT", help="Also send OSC there. May be repeated.")
     ] = None,
@@ -79,6 +83,8 @@ def run(
         fallback=fallback,
         record=record,
         record_depth=record_depth or None,
+        web=web,
+        console={"port": web_port, "data": data},
         osc={"to": osc or None},
         mqtt={"broker": mqtt},
         metrics={"port": metrics},

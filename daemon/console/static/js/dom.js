@@ -1,0 +1,67 @@
+// Building and changing the page. Text only ever becomes text nodes, never markup.
+
+export const $ = (id) => document.getElementById(id);
+
+/** An element such as `li.score`, with these properties and children. `colour` sets `--colour`. */
+export function el(kind, { colour, ...properties } = {}, ...children) {
+  const [tag, ...classes] = kind.split(".");
+  const element = Object.assign(document.createElement(tag), properties);
+  element.classList.add(...classes);
+  if (colour) element.style.setProperty("--colour", colour);
+  element.append(...children.filter(Boolean));
+  return element;
+}
+
+/** Leaves the page alone, and a screen reader quiet, if the text is there already. */
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+/** A bar that is filled to a share from 0 to 1. */
+export function bar(share) {
+  const fill = el("div");
+  fill.style.width = `${100 * share}%`;
+  return el("div.bar", {}, fill);
+}
+
+/** The cleared 2D context of a canvas, sharp on any screen, with its size in CSS pixels. */
+export function surface(canvas) {
+  const { clientWidth: width, clientHeight: height } = canvas;
+  const size = [width, height].map((length) => Math.round(length * devicePixelRatio));
+  if (canvas.width !== size[0] || canvas.height !== size[1]) [canvas.width, canvas.height] = size;
+  const pen = canvas.getContext("2d");
+  pen.reset();
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  pen.font = `600 12px ${FONT}`;
+  pen.textBaseline = "middle";
+  return { pen, width, height };
+}
+
+export const FONT = getComputedStyle(document.documentElement).fontFamily;
+
+/** Answers keys by name while `view` is shown, unless a control or a dialog has a use for them. */
+export function shortcuts(view, actions) {
+  addEventListener("keydown", (event) => {
+    const action = actions[event.key.toLowerCase()];
+    const taken = event.target.closest(event.key === " " ? `${TYPING}, button, summary` : TYPING);
+    if (!action || taken || view.hidden || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    action(event);
+  });
+}
+
+const TYPING = "input:not([type=range]), select, dialog";
+
+export function showPaused(button, paused) {
+  button.classList.toggle("paused", paused);
+  button.ariaLabel = paused ? "Play" : "Pause";
+}
+
+export function clock(seconds, decimals = 1) {
+  const rounded = Number(seconds.toFixed(decimals));
+  return `${Math.floor(rounded / 60)}:${(rounded % 60).toFixed(decimals).padStart(decimals ? 3 + decimals : 2, "0")}`;
+}
+
+export const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
+export const fileName = (path) => path.split(/[\\/]/).at(-1);
+export const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;

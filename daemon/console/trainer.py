@@ -1,0 +1,102 @@
+"""Runs `kinact train` beside the daemon, and puts its model to use."""
+
+import os
+import re
+import subprocess
+import sys
+import threading
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from kinact.daemon.console.library import Library, unused
+from kinact.daemon.console.link import Remote
+from kinact.daemon.console.priority import lower_priority
+from kinact.drivers.errors import KinactError
+from kinact.drivers.formats import ReadOptions
+
+NICENESS = 10
+#: The most remarks of one training that are shown.
+MAX_ADVICE = 50
+
+_PROGRESS = re.compile(r"(.+): (\d+)%")
+
+
+@dataclass(frozen=True)
+class Training:
+    """How the latest training stands."""
+
+    model: str
+    state: Literal["running", "done", "failed", "stopped"] = "running"
+    stage: str = "Starting"
+    percent: int = 0
+    advice: tuple[str, ...] = ()
+    error: str = ""
+
+
+class Trainer:
+    """Each training writes a new, numbered model, so none is ever replaced."""
+
+    def __init__(self, library: Library, options: ReadOptions, daemon: Remote) -> None:
+        self.training: Training | None = None
+        self._library, self._options, self._daemon = library, options, daemon
+        self._process: subprocess.Popen[str] | None = None
+        self._stopped = False
+        self._lock = threading.Lock()
+
+    def start(self) -> None:
+        with self._lock:
+            if self.training is not None and self.training.state == "running":
+                raise KinactError("A model is being trained already.")
+            data, folder = self._library.training_data(), self._library.folder
+            folder.mkdir(parents=True, exist_ok=True)
+            model = unused(folder / "model.kinact")
+            command = [sys.executable, "-P", "-m", "kinact.daemon", "train", "--jobs=1", f"--output={model}"]
+            self._process = subprocess.Popen(
+                [*command, *_read_flags(self._options), *map(str, data)],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
+                encoding="utf-8",
+                env=os.environ | {"PYTHONIOENCODING": "utf-8"},
+            )
+            lower_priority(self._process.pid, NICENESS)
+            self._stopped, self.training = False, Training(str(model))
+            threading.Thread(target=self._follow, args=(self._process, self.training), daemon=True).start()
+
+    def stop(self) -> None:
+        if self._process is not None:
+            self._stopped = True
+            self._process.kill()
+
+    def _follow(self, process: "subprocess.Popen[str]", training: Training) -> None:
+        last = ""
+        with process:
+            for line in filter(None, map(str.strip, process.stderr or ())):
+                last = line.replace(f"{self._library.folder}{os.sep}", "")
+                if progress := _PROGRESS.fullmatch(last):
+                    training = replace(training, stage=progress[1], percent=int(progress[2]))
+                elif not last.startswith(("Wrote ", "kinact: ")):
+                    training = replace(training, advice=(*training.advice, last)[:MAX_ADVICE])
+                self.training = training
+        try:
+            self.training = self._finish(training, process.returncode, last)
+        except KinactError as error:
+            self.training = replace(training, state="failed", error=str(error))
+
+    def _finish(self, training: Training, code: int, last_words: str) -> Training:
+        if self._stopped:
+            return replace(training, state="stopped")
+        if code:
+            cause = last_words.partition("kinact: ")[2]
+            raise KinactError(cause or f"Training ended unexpectedly, with the code {code}.")
+        self._daemon.ask("use_model", Path(training.model))
+        return replace(training, state="done")
+
+
+def _read_flags(options: ReadOptions) -> list[str]:
+    usual = msgspec.structs.asdict(ReadOptions())
+    chosen = msgspec.structs.asdict(options).items()
+    return [f"--read={key}={value}" for key, value in chosen if value != usual[key]]
