@@ -11,15 +11,15 @@ from numpy.typing import NDArray
 FLOOR = 35
 
 
-def ternary(before: NDArray[np.uint8], after: NDArray[np.uint8], floor: int = FLOOR) -> NDArray[np.int8]:
+def ternary(before: NDArray[np.uint8], after: NDArray[np.uint8]) -> NDArray[np.int8]:
     """The GTIs of pairs of maps (..., rows, columns): 1 where a map rose, -1 where it fell, else 0.
 
-    Each pair has its own threshold: Otsu's over all of its absolute differences, or `floor` if that is higher.
+    Each pair has its own threshold: Otsu's over all of its absolute differences, or `FLOOR` if that is higher.
     The paper's binary image, the GBI, is the absolute value.
     """
     change = after.astype(np.int16) - before
     sizes = np.abs(change).astype(np.uint8).reshape(-1, *change.shape[-2:])
-    otsu = [max(cv2.threshold(size, 0, 1, cv2.THRESH_OTSU)[0], floor) for size in sizes]
+    otsu = [max(cv2.threshold(size, 0, 1, cv2.THRESH_OTSU)[0], FLOOR) for size in sizes]
     threshold = np.array(otsu, np.int16).reshape(*change.shape[:-2], 1, 1)
     return (change > threshold).view(np.int8) - (change < -threshold).view(np.int8)
 

@@ -16,6 +16,8 @@ EXTENT = np.array([[3.6], [4.8], [3.2]], np.float32)
 TRUNK = 0.4
 #: The share by which the radius follows at each step. It rests when the person does, or it would be motion.
 RADIUS_FOLLOW = 0.015
+#: How full a cell must be to be fully lit. It is more than for clips, as noise must make no step.
+FULL = 0.85
 #: One step of energy, in moving cells. It is more than a Kinect's noise moves, and less than a forearm covers.
 STEP = 30
 #: The energy, in steps, between the two frames of each level's E-GTI.
@@ -75,7 +77,7 @@ class EnergySampler:
         return Step(ternary(np.stack([self._back(level) for level in LEVELS]), maps), weight)
 
     def _project(self, points: NDArray) -> NDArray:
-        return project(points * (1 / (self._radius * EXTENT)) - CORNER / EXTENT)
+        return project(points * (1 / (self._radius * EXTENT)) - CORNER / EXTENT, FULL)
 
     def _back(self, steps: float) -> NDArray:
         """The maps of about so many steps ago."""

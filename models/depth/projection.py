@@ -10,9 +10,8 @@ cv2.setNumThreads(0)
 
 #: The side of every map, in cells.
 SIZE = 32
-#: A cell is fully lit by this share of the points that a cell of the front map usually gets, and dimmer with
-#: fewer. So the outline is smooth, and the stray pixels that flicker behind every edge stay dark.
-FULL = 0.85
+#: How full a cell of a clip's maps must be to be fully lit; see `project`.
+FULL = 0.35
 #: The far side of a clip's box leaves out this share of the points: stray pixels of the wall and floor.
 STRAYS = 0.005
 #: The body's vertical line may move by this share of the clip's height before the maps follow it.
@@ -25,20 +24,23 @@ _SHADES = np.array([[0, 0, -4], [4, 0, 0], [0, -4, 0]], np.float32)
 _BASE_SHADES = np.array([[254], [130], [254]], np.float32)
 
 
-def project(points: NDArray) -> NDArray[np.uint8]:
+def project(points: NDArray, full: float) -> NDArray[np.uint8]:
     """The front, side and top maps (3, SIZE, SIZE) of points (3, N) in the unit cube.
 
     The axes run across, down and away from the sensor; a point outside the cube counts as on its wall. A map
     is 0 where it sees nothing. Elsewhere it holds its points' mean position along the line of sight, from 130
     for the farthest to 254 for the nearest. The top map has the sensor above it, the side map to its left.
+
+    A cell is dimmed if it has less than `full` times the points that a cell of the front map usually gets. So
+    outlines are smooth, and the stray pixels that flicker behind every edge stay dark.
     """
     cells = np.floor(points * SIZE)
     np.clip(cells, 0, SIZE - 1, out=cells)
     places = (_PLACES @ cells + _VIEWS).astype(np.intp).ravel()
     counts = np.bincount(places, minlength=3 * SIZE * SIZE)
     shades = np.bincount(places, (_SHADES @ cells + _BASE_SHADES).ravel(), len(counts))
-    full = np.float32(FULL * points.shape[1] / np.count_nonzero(counts[::3]))
-    maps = _blurred(shades) / np.maximum(_blurred(counts), full)
+    least = np.float32(full * points.shape[1] / np.count_nonzero(counts[::3]))
+    maps = _blurred(shades) / np.maximum(_blurred(counts), least)
     return np.ascontiguousarray(maps.transpose(2, 0, 1), np.uint8)
 
 
@@ -53,17 +55,17 @@ def vertical_line(across: NDArray, down: NDArray) -> float:
     return float(np.mean(np.bincount(rows, across)[counts > 0] / counts[counts > 0]))
 
 
-def clip_maps(clouds: Sequence[NDArray], play: float = PLAY) -> NDArray[np.uint8]:
+def clip_maps(clouds: Sequence[NDArray]) -> NDArray[np.uint8]:
     """The maps (T, 3, SIZE, SIZE) of a clip's clouds (N, 3), in the box around all that the person reaches.
 
     As in the paper, the axes are the image's columns and rows and the depth, and each frame is shifted
-    sideways by its vertical line. Unlike there, the shift has some `play`: an arm that swings out moves the
+    sideways by its vertical line. Unlike there, the shift has some `PLAY`: an arm that swings out moves the
     line too, and following it exactly would paint the whole outline as motion.
     """
     frames = [np.stack([x / z, -y / z, z]) for x, y, z in (cloud.T for cloud in clouds)]
     points = np.concatenate(frames, axis=1)
     frames = np.split(points, np.cumsum([len(cloud) for cloud in clouds])[:-1], axis=1)
-    slack = play * float(np.ptp(points[1]))
+    slack = PLAY * float(np.ptp(points[1]))
     shift = vertical_line(*frames[0][:2])
     for frame in frames:
         line = vertical_line(*frame[:2])
@@ -73,4 +75,4 @@ def clip_maps(clouds: Sequence[NDArray], play: float = PLAY) -> NDArray[np.uint8
     high[2] = np.quantile(points[2], 1 - STRAYS)
     points -= low[:, None]
     points /= np.maximum(high - low, 1e-9)[:, None]
-    return np.stack([project(frame) for frame in frames])
+    return np.stack([project(frame, FULL) for frame in frames])

@@ -1,6 +1,7 @@
 """The Radon transform of maps of one size, as a matrix, and the descriptor of a GTI that it gives."""
 
 import math
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,7 @@ ANGLES = 6
 #: Each projection is read at this many offsets, through a Gaussian of so many cells, so that a limb which
 #: passes a little to the side still gives the same word.
 OFFSETS = 16
-BLUR = 3.3
+BLUR = 2.5
 #: The front, side and top views' say. The last two are coarse: a Kinect's depth comes in steps of centimetres.
 VIEW_WEIGHTS = np.array([1.0, 0.7, 0.7], np.float32)
 #: The length of a GTI's descriptor.
@@ -32,17 +33,15 @@ def radon_matrix(size: int, angles: int = ANGLES) -> NDArray:
     return np.maximum(1 - np.abs(across * np.cos(theta) - down * np.sin(theta) - offsets), 0)
 
 
-def _blurred_matrix() -> NDArray:
+@cache
+def _blurred_matrix(width: float) -> NDArray:
     exact = radon_matrix(SIZE)
     offsets = np.arange(exact.shape[1])
     apart = np.linspace(1, offsets[-2], OFFSETS)[:, None] - offsets
-    blur = np.exp(-0.5 * (apart / BLUR) ** 2)
+    blur = np.exp(-0.5 * (apart / width) ** 2)
     # Cutting the tails keeps denormal numbers, which are slow, out of every later product.
     blur[blur < 1e-3] = 0
     return np.ascontiguousarray((blur @ exact).reshape(-1, SIZE * SIZE).T, np.float32)
-
-
-_MATRIX = _blurred_matrix()
 
 
 def describe(gtis: NDArray) -> NDArray[np.float32]:
@@ -52,5 +51,5 @@ def describe(gtis: NDArray) -> NDArray[np.float32]:
     keeps a hand from drowning beside a torso.
     """
     parts = np.stack([gtis > 0, gtis < 0], axis=2).reshape(-1, SIZE * SIZE)
-    views = np.sqrt(parts.astype(np.float32) @ _MATRIX).reshape(len(gtis), 3, LENGTH // 3)
+    views = np.sqrt(parts.astype(np.float32) @ _blurred_matrix(BLUR)).reshape(len(gtis), 3, LENGTH // 3)
     return (views * VIEW_WEIGHTS[:, None]).reshape(len(gtis), LENGTH)

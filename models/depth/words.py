@@ -32,7 +32,7 @@ class Basis:
     axes: NDArray
 
     @classmethod
-    def fit(cls, rows: NDArray, rng: np.random.Generator, count: int = AXES) -> "Basis":
+    def fit(cls, rows: NDArray, rng: np.random.Generator, count: int) -> "Basis":
         """The `count` main axes of rows (N, D)."""
         sample = rng.permutation(len(rows))[:AXES_SAMPLE]
         mean = rows[sample].mean(axis=0)
@@ -76,7 +76,7 @@ class Vocabulary:
         """Cluster descriptors (N, D) by k-means. There are fewer than `size` words if fewer are distinct."""
         from scipy.cluster.vq import kmeans2
 
-        basis = Basis.fit(descriptors, rng)
+        basis = Basis.fit(descriptors, rng, AXES)
         directions = basis.directions(descriptors[rng.permutation(len(descriptors))[:WORDS_SAMPLE]])
         distinct = rng.permutation(np.unique(directions.round(3), axis=0))
         with warnings.catch_warnings(action="ignore"):  # a word that loses all its members stays where it was
