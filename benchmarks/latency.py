@@ -9,6 +9,7 @@ import itertools
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from multiprocessing import get_context
 from pathlib import Path
@@ -17,18 +18,20 @@ from time import perf_counter, sleep
 
 import numpy as np
 import psutil
+from websockets import ConnectionClosed
+from websockets.sync.client import connect
 
 from kinact.client import State, Status, Subscriber
-from kinact.daemon.config import Config
+from kinact.daemon.config import load_config
 from kinact.daemon.launch import launch
 from kinact.drivers.formats import write_recording
 from kinact.drivers.simulator.performer import Performance
 from kinact.drivers.source import Source
+from tests.support import KINACT, free_port
 
 FPS = 30
 #: Seconds at the start of a stream that are left out: the first frames load the tracker and learn the room.
 WARM_UP = 1.0
-KINACT = [sys.executable, "-m", "kinact.daemon"]
 
 
 class Metronome(Source):
@@ -66,14 +69,32 @@ def listen(endpoint):
     return received
 
 
-def latencies(performance, subscribers, seconds):
+def watch(port):
+    """Take the console's live feed as its page does, without drawing it. Returns the number of updates."""
+    updates = 0
+    with (
+        suppress(ConnectionClosed),
+        connect(f"ws://127.0.0.1:{port}/live", open_timeout=60, proxy=None) as page,
+    ):
+        while True:
+            page.send("next")
+            page.recv()
+            updates += 1
+    return updates
+
+
+def latencies(performance, subscribers, console, seconds):
     """Milliseconds, for each frame and subscriber."""
     source = Metronome(performance, WARM_UP + seconds)
-    config = Config(bind="tcp://127.0.0.1:*", wait_for=subscribers)
-    with ProcessPoolExecutor(subscribers, get_context("spawn")) as pool:
+    port = free_port()
+    config = load_config(bind="tcp://127.0.0.1:*", wait_for=subscribers, web=console, console={"port": port})
+    with ProcessPoolExecutor(subscribers + console, get_context("spawn")) as pool:
         with launch(config, source=source) as service:
+            page = console and pool.submit(watch, port)
             listeners = [pool.submit(listen, service.publisher.endpoint) for _ in range(subscribers)]
             service.run()
+        if page and page.result() < seconds:
+            sys.exit("The console was not open during the measurement.")
         received = [pair for listener in listeners for pair in listener.result().items()]
     return 1000 * np.array([when - source.arrivals[time] for time, when in received if time >= WARM_UP])
 
@@ -116,10 +137,13 @@ def main():
     print("| Frames | Subscribers | Samples | Median, ms | 99th percentile, ms | Worst, ms |")
     print("|---|---|---|---|---|---|")
     for name, depth in (("skeleton", None), ("640x480 depth", "kinect1")):
-        for subscribers in (1, 10):
-            delays = latencies(Performance(depth=depth), subscribers, seconds)
+        for subscribers, console in ((1, False), (10, False), (10, True)):
+            delays = latencies(Performance(depth=depth), subscribers, console, seconds)
             figures = " | ".join(f"{value:.2f}" for value in np.percentile(delays, [50, 99, 100]))
-            print(f"| {name} | {subscribers} | {len(delays)} | {figures} |", flush=True)
+            print(
+                f"| {name} | {subscribers}{' and the console' * console} | {len(delays)} | {figures} |",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":
