@@ -14,8 +14,8 @@ import msgspec
 
 from kinact.drivers.sensors.channel import Event, Job
 
-#: How much of what a library last printed goes into the report of a failure, in bytes.
-LAST_WORDS = 300
+#: How much of what a library last printed goes into the report of a failure.
+LAST_LINES, LAST_BYTES = 3, 600
 
 _DECODER = msgspec.json.Decoder(Event)
 
@@ -70,7 +70,8 @@ class DriverProcess:
         self._events.close()
         self._listener.join(1)
         ending = f"crashed ({signal.strsignal(-code)})" if code < 0 else f"exited with code {code}"
-        return f"the driver {ending}.", " ".join(self._printed.decode(errors="replace").split())
+        lines = self._printed.decode(errors="replace").strip().splitlines()
+        return f"the driver {ending}.", " ".join(lines[-LAST_LINES:])
 
     def _send(self, data: bytes) -> None:
         # A child that is dead or stopped shows in `events`.
@@ -81,4 +82,4 @@ class DriverProcess:
     def _listen(self) -> None:
         with cast(IO[bytes], self._process.stderr) as output:
             while chunk := os.read(output.fileno(), 4096):
-                self._printed = (self._printed + chunk)[-LAST_WORDS:]
+                self._printed = (self._printed + chunk)[-LAST_BYTES:]

@@ -105,7 +105,7 @@ def test_memory_and_handles_stay_flat_through_frames_and_restarts(kinect):
         for _ in range(150):
             take(source)
         assert driver.memory_info().rss - resident < 10e6  # Keeping the frames would take 65 MB.
-    assert me.num_fds() <= idle[0] and me.num_threads() <= idle[1]
+    wait_until(lambda: me.num_fds() <= idle[0] and me.num_threads() <= idle[1])
     assert not any("kinact-frames" in region.path for region in me.memory_maps())
 
 
