@@ -8,12 +8,13 @@ demo: .venv/.installed
 	$(BIN)/kinact demo
 
 test: .venv/.dev
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist loadfile
 
 lint: .venv/.dev types
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	PYTHONPATH=.venv/types $(BIN)/lint-imports --no-cache
 
 # mypy and editors cannot follow package-dir, so they get a folder of links.
 types: | $(BIN)/python

@@ -1,6 +1,7 @@
 """The `kinact` command: picks the subcommand and turns expected errors into one message."""
 
 import importlib
+import io
 import logging
 import os
 import sys
@@ -48,6 +49,8 @@ def main() -> None:
     # A frame's matrices are small: a thread pool only spins beside them. This must precede numpy's import.
     for pool in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ.setdefault(pool, "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A label's script may be foreign to the terminal.
     logging.basicConfig(format="%(message)s")
     logging.getLogger("kinact").setLevel(logging.INFO)
 

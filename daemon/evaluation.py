@@ -56,7 +56,7 @@ def judge(item: Labelled, model: Model, config: Config, sweep: bool) -> Outcome:
     composer = Composer(config.sensor, "replay")
     engine = Engine(model, config, composer)
     thresholds = [model.thresholds_at(sensitivity) for sensitivity in SWEEP] if sweep else []
-    spotters: dict[int, list[Spotter]] = defaultdict(lambda: [Spotter(0.0) for _ in thresholds])
+    spotters: dict[int, list[Spotter]] = defaultdict(lambda: [model.spotter(0.0) for _ in thresholds])
     events: list[Event] = []
     swept: list[list[Event]] = [[] for _ in thresholds]
     for frame in recording.frames():

@@ -6,6 +6,7 @@ import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -19,7 +20,7 @@ from kinact.models.events import GRACE, Tally
 #: The timeline shows this many recordings at most: those with the most mistakes.
 MAX_TIMELINES = 24
 # Text stays text, for the browser to set in any script, and a label's `$` or `_` means nothing special.
-_STYLE = {
+_STYLE: Any = {
     "svg.fonttype": "none",
     "text.parse_math": False,
     "font.size": 9,

@@ -11,7 +11,7 @@ from kinact.drivers.frame import Input
 from kinact.drivers.labels import BACKGROUND
 from kinact.models.recipes import RECIPES
 from kinact.models.training.data import Example, Labelled, read_examples
-from kinact.models.training.fit import Progress
+from kinact.models.training.student import Progress
 
 log = logging.getLogger(__name__)
 

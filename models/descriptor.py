@@ -27,14 +27,14 @@ class Descriptor(ABC):
 
     name: ClassVar[str]
     input: ClassVar[Input]
-    #: The C of the linear SVM that classifies clips, or None to train a network instead.
+    #: The C of the linear SVM that classifies clips, or None for ridge regression.
     svm_cost: ClassVar[float | None] = None
     #: How many varied copies of the clips, in all, the clip classifier is given besides the clips themselves.
     varied_clips: ClassVar[int] = 0
     #: The most stream windows to train on, and the share of a training stream's ticks that yield one.
     max_windows: ClassVar[int] = 20_000
     window_share: ClassVar[float] = 0.2
-    #: The sizes of the networks' hidden layers.
+    #: The sizes of the stream network's hidden layers.
     hidden: ClassVar[tuple[int, ...]] = (128,)
 
     @classmethod

@@ -14,6 +14,7 @@ from kinact.models.descriptor import Descriptor
 from kinact.models.network import Network, softmax
 from kinact.models.recogniser import Recogniser
 from kinact.models.side import Limbs
+from kinact.models.spotter import Spotter
 from kinact.models.track import Track
 
 #: The most labels that a model may have.
@@ -76,15 +77,17 @@ class Model:
 
     def describe(self) -> dict[str, Any]:
         """Plain facts for `kinact info`."""
-        return {
+        facts = {
             "recipe": self.recipe,
             "needs": " or ".join(sorted(self.inputs, reverse=True)),
             "labels": list(self.labels),
             "examples": {gesture.label: gesture.examples for gesture in self.gestures},
             "held poses": [gesture.label for gesture in self.gestures if gesture.held],
-            "mirrored as": {gesture.label: gesture.mirror for gesture in self.gestures if gesture.mirror},
+            "either side": [gesture.label for gesture in self.gestures if gesture.mirror == gesture.label],
+            "mirror images": [f"{g.label} and {g.mirror}" for g in self.gestures if g.mirror and g.label < g.mirror],
             "thresholds": {key: round(value, 3) for key, value in self.thresholds.items()},
         }
+        return {name: fact for name, fact in facts.items() if fact}
 
     def classify(self, track: Track) -> NDArray:
         """Each label's probability for a cut clip, which must have one of the model's inputs."""
@@ -95,6 +98,10 @@ class Model:
     def recogniser(self, sensitivity: Mapping[str, float] | float = 0.5) -> Recogniser:
         """Empty windows and a spotter for one person."""
         return Recogniser(self, self.thresholds_at(sensitivity))
+
+    def spotter(self, time: float) -> Spotter:
+        """A spotter for this model's labels that starts at `time`."""
+        return Spotter(time, [gesture.lead for gesture in self.gestures])
 
     def thresholds_at(self, sensitivity: Mapping[str, float] | float) -> dict[frozenset[str], list[float]]:
         """Each label's threshold, for each combination of inputs.

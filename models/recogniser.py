@@ -12,7 +12,7 @@ from kinact.drivers.frame import Frame, Input, Person
 from kinact.models.descriptor import Stream
 from kinact.models.network import softmax
 from kinact.models.side import side
-from kinact.models.spotter import Action, Decision, Spotter
+from kinact.models.spotter import Action, Decision
 from kinact.models.track import MAX_GAP, RATE, observe
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ class Recogniser:
         self._logits: dict[Input, NDArray] = {}
         self._seen: dict[Input, float] = dict.fromkeys(model.branches, -math.inf)
         self._poses: deque[tuple[float, NDArray]] = deque(maxlen=4 * RATE)
-        self._spotter = Spotter(0.0)
+        self._spotter = model.spotter(0.0)
         self._earliest_start = 0.0
 
     def update(self, frame: Frame, person: Person) -> Decision | None:
@@ -40,7 +40,7 @@ class Recogniser:
             del self._streams[kind]
             self._logits.pop(kind, None)
         if not self._streams:
-            self._spotter, self._earliest_start = Spotter(time), time
+            self._spotter, self._earliest_start = self._model.spotter(time), time
         if not self._advance(frame, person):
             return None
         if person.joints is not None:

@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 Side = Literal["left", "right", "both"]
 
 #: Scores are averaged with this time constant, in seconds, so that one odd frame fires nothing.
-SMOOTHING = 0.07
-#: An action is over once all labels together score less than this,
-RELEASE = 0.25
-#: and the next can fire no sooner than this many seconds after it, or after its end if it has the same label.
-MIN_INTERVAL = 0.3
+SMOOTHING = 0.1
+#: An action is over once its score has fallen below this.
+RELEASE = 0.15
+#: An action needs at least this share of its usual time after the last event; sooner, it is that one's tail.
+SPACING = 0.7
+#: A label whose score comes back within this many seconds is still the same action.
 MIN_PAUSE = 0.3
 
 
@@ -44,10 +45,12 @@ class Spotter:
     """Fires when a label's score passes its threshold, then waits until that action is over.
 
     Classifiers are taught to score an action only once it is well under way. So the score falls even between
-    two actions with no pause, and stays up through a long wave or a held pose.
+    two actions with no pause, and stays up through a long wave or a held pose. `leads` are each
+    label's usual seconds from the start of the action to its event.
     """
 
-    def __init__(self, time: float) -> None:
+    def __init__(self, time: float, leads: Sequence[float]) -> None:
+        self._leads = leads
         self.scores: NDArray | None = None
         #: The index of the label that has fired and is not over, and when it fired or the last one ended.
         self.active: int | None = None
@@ -66,12 +69,12 @@ class Spotter:
     def decide(self, time: float, values: list[float], thresholds: Sequence[float]) -> bool:
         """`update` for scores that are already smoothed."""
         if self.active is not None:
-            if sum(values) < min(RELEASE, thresholds[self.active] / 2):
-                self.active, self.since = None, time
-            return False
+            if values[self.active] >= min(RELEASE, thresholds[self.active] / 2):
+                return False
+            self.active, self.since = None, time
 
         best = values.index(max(values))
-        if values[best] < thresholds[best] or time - self._fired < MIN_INTERVAL:
+        if values[best] < thresholds[best] or time - self._fired < SPACING * self._leads[best]:
             return False
         resumed = best == self._last and time - self.since < MIN_PAUSE
         self.active = self._last = best

@@ -47,7 +47,8 @@ class _Manifest(_Header):
 
 def save_model(model: Model, path: Path) -> None:
     """Write a model. `path` holds either all of it or what it held before."""
-    entries, arrays = [], {}
+    entries = []
+    arrays: dict[str, NDArray] = {}
     for branch in model.branches.values():
         name = branch.descriptor.name
         entries.append(_BranchEntry(name, branch.clip_weight, branch.window_weight))

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from kinact.daemon.config import Config
     from kinact.models.model import Model
     from kinact.models.training.data import Labelled
-    from kinact.models.training.fit import Progress
+    from kinact.models.training.student import Progress
 
 log = logging.getLogger(__name__)
 

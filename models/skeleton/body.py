@@ -53,17 +53,16 @@ _VECTORS = np.stack(
     ]
 )
 MOVERS, LIMBS = 6, 13
-_SPANS = [2, 3, 4, 5, 13, 14, 15, 16]
-#: Trunk, upper arms and forearms, which a seated or half-hidden person still shows, add up to about 1.
-_SIZE = np.zeros(len(_VECTORS))
-_SIZE[[1, 6, 7, 10, 11]] = 1.0, 0.5, 0.5, 0.5, 0.5
-_SIZE /= 1.2
+#: Takes the vectors' lengths to the spans that are reported, and last to the body's size. Trunk, upper arms
+#: and forearms, which a seated or half-hidden person still shows, make that about 1 for an adult.
+_SPANS = np.eye(len(_VECTORS))[:, [2, 3, 4, 5, 13, 14, 15, 16, 1]]
+_SPANS[[1, 6, 7, 10, 11], -1] = np.array([1.0, 0.5, 0.5, 0.5, 0.5]) / 1.2
+_SPLIT = 3 * len(_VECTORS)
+#: Where a measurement holds the upward axis, the rightward axis and the size, which fix the body's frame.
+BEARING = np.array([*range(_SPLIT - 6, _SPLIT), -1])
+#: Where a pose row holds the two hands, and the movers' speeds.
+HANDS, SPEEDS = slice(3, 9), slice(-3 - MOVERS, -3)
 _TINY = 1e-6
-
-
-def vectors(joints: NDArray) -> NDArray:
-    """The measured vectors (..., V, 3) of joints (..., 20, 3), in the camera's frame."""
-    return _VECTORS @ joints
 
 
 def lengths(vectors: NDArray) -> NDArray:
@@ -71,9 +70,15 @@ def lengths(vectors: NDArray) -> NDArray:
     return np.sqrt(np.vecdot(vectors, vectors))
 
 
-def bearing(measured: NDArray, length: NDArray) -> NDArray:
-    """What fixes the body's frame (..., 7): its upward axis, its rightward axis and its size."""
-    return np.concatenate([measured[..., -2, :], measured[..., -1, :], length.dot(_SIZE)[..., None]], axis=-1)
+def measure(joints: NDArray) -> NDArray:
+    """The vectors, in the camera's frame, and the spans of joints (..., 20, 3), flattened to (..., C)."""
+    vectors = _VECTORS @ joints
+    return np.concatenate([vectors.reshape(*joints.shape[:-2], -1), lengths(vectors).dot(_SPANS)], axis=-1)
+
+
+def limbs(measured: NDArray) -> NDArray:
+    """The first `LIMBS` vectors (..., LIMBS, 3) of a measurement."""
+    return measured[..., : 3 * LIMBS].reshape(*measured.shape[:-1], LIMBS, 3)
 
 
 def axes(bearing: Sequence[Any]) -> NDArray:
@@ -94,17 +99,17 @@ def axes(bearing: Sequence[Any]) -> NDArray:
     return np.array([(rx, ry, rz), (ux * scale, uy * scale, uz * scale), back]).T
 
 
-def rows(
-    measured: NDArray, previous: NDArray, length: NDArray, frame: NDArray, size: Any
-) -> tuple[NDArray, NDArray]:
-    """One tick's pose (limbs and spans) and its motion (3DMTG votes, speeds and the pelvis's step)."""
-    flat = (*measured.shape[:-2], -1)
-    steps = (measured[..., :MOVERS, :] - previous[..., :MOVERS, :]) @ frame
-    limbs = measured[..., 1:LIMBS, :] @ frame
-    pose = [
-        limbs.reshape(flat),
-        length.take(_SPANS, axis=-1) / (size + _TINY),
+def rows(now: NDArray, step: NDArray, frame: NDArray, size: Any) -> tuple[NDArray, NDArray]:
+    """One tick's pose and its 3DMTG votes, from a measurement and its change since the tick before.
+
+    The pose holds the limbs, the spans, the movers' speeds and the pelvis's step.
+    """
+    flat = (*now.shape[:-1], -1)
+    steps = limbs(step)[..., :MOVERS, :] @ frame
+    pose = (
+        (limbs(now)[..., 1:, :] @ frame).reshape(flat),
+        now[..., _SPLIT:-1] / (size + _TINY),
         lengths(steps),
         steps[..., 0, :],
-    ]
+    )
     return np.concatenate(pose, axis=-1), mtg.votes(steps).reshape(flat)

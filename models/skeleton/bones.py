@@ -14,6 +14,8 @@ UPPER_BODY = slice(s.SPINE, s.HAND_RIGHT + 1)
 _TO_BONES = np.eye(s.JOINTS, dtype=np.float32)
 _TO_BONES[range(1, s.JOINTS), s.PARENTS[1:]] = -1
 _TO_JOINTS = np.linalg.inv(_TO_BONES).round()
+# Rodrigues's formula is written out here, as scipy's Rotation would double the time to vary a clip.
+_CROSS = np.cross(np.eye(3)[:, None], np.eye(3)).reshape(3, 9)
 
 
 def to_bones(joints: NDArray) -> NDArray:
@@ -33,8 +35,7 @@ def mirrored(joints: NDArray) -> NDArray:
 
 def facing(pose: NDArray) -> NDArray:
     """The rotation (3, 3) whose columns are the right, up and back of one pose (20, 3)."""
-    measured = body.vectors(pose)
-    return body.axes([*body.bearing(measured, body.lengths(measured))[:6].tolist(), 1.0]).astype(np.float32)
+    return body.axes([*body.measure(pose)[body.BEARING[:-1]].tolist(), 1.0]).astype(np.float32)
 
 
 def unit(vectors: NDArray) -> NDArray:
@@ -43,7 +44,7 @@ def unit(vectors: NDArray) -> NDArray:
 
 
 def rotation(vector: NDArray) -> NDArray:
-    """The matrix that turns row vectors about `vector` by its length, in radians."""
-    from scipy.spatial.transform import Rotation
-
-    return Rotation.from_rotvec(vector).as_matrix().swapaxes(-1, -2).astype(np.float32)
+    """The matrices (..., 3, 3) that turn row vectors about vectors (..., 3) by their length, in radians."""
+    angle = body.lengths(vector)[..., None, None] + 1e-9
+    cross = (vector @ _CROSS).reshape(*vector.shape, 3) / angle
+    return (np.eye(3) + np.sin(angle) * cross + (1 - np.cos(angle)) * cross @ cross).astype(np.float32)

@@ -1,27 +1,28 @@
 """The default recipe's skeleton descriptor: 3DMTG's trend and geometry in the body's own frame."""
 
+from collections.abc import Sequence
 from itertools import pairwise
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kinact.models.descriptor import Descriptor
-from kinact.models.skeleton import body
+from kinact.models.skeleton import body, summary
 from kinact.models.skeleton.running import Readout, RunningSums, Ticker, box
-from kinact.models.track import RATE, Track, interpolate
+from kinact.models.track import Track
 
 #: The borders, in ticks ago, of the stretches whose mean pose is read, and of those whose votes are summed.
 POSE_BORDERS = (0, 2, 4, 7, 10, 14, 19, 26, 36, 52, 80)
 TREND_BORDERS = (0, 10, 26, 60)
-#: The share of a new value in the smoothed joints, and in the body's frame. The frame follows slowly, so
-#: that a bow or a twist stays a motion.
-JOINT_SMOOTHING = 0.6
-FRAME_SMOOTHING = 1 / (2.5 * RATE)
+#: The weights of the last ticks in a smoothed skeleton.
+SMOOTHING = (0.55, 0.33, 0.12)
+#: The body's frame is its mean over this many ticks, so that a bow or a twist stays a motion.
+FRAME_TICKS = 100
 #: Votes count by their square root. This much, in body sizes, is added first, to keep jitter small.
 VOTE_FLOOR = 0.01
-#: A clip is read at this many moments, spread by time and again by motion, and in this many parts.
-CLIP_SAMPLES = 10
-CLIP_PARTS = 3
+#: The parts of the clip vector are balanced on at most this many clips.
+BALANCE_CLIPS = 200
 
 
 def _stretches(borders: tuple[int, ...]) -> NDArray:
@@ -33,6 +34,13 @@ def _pose_kernels() -> NDArray:
     return np.concatenate([means[:1], means[:-1] - means[1:], means[[4, 7]]])
 
 
+def _smoothing_kernels() -> NDArray:
+    """The smoothed measurement, its step since the last tick, and its slow mean."""
+    now = np.pad(SMOOTHING, (0, FRAME_TICKS - len(SMOOTHING)))
+    return np.stack([now, now - np.roll(now, 1), box(0, FRAME_TICKS, FRAME_TICKS) / FRAME_TICKS])
+
+
+_SMOOTH = Readout(_smoothing_kernels())
 _POSE = Readout(_pose_kernels())
 _TREND = Readout(_stretches(TREND_BORDERS))
 
@@ -44,18 +52,13 @@ def _vector(pose: NDArray, trend: NDArray) -> NDArray:
     )
 
 
-def _smoothed(values: NDArray, share: float) -> NDArray:
-    from scipy.signal import lfilter
-
-    return values[0] + lfilter([share], [1, share - 1], values - values[0], axis=0)
-
-
 def _all_rows(joints: NDArray) -> tuple[NDArray, NDArray]:
-    measured = _smoothed(body.vectors(joints), JOINT_SMOOTHING)
-    length = body.lengths(measured)
-    bearing = _smoothed(body.bearing(measured, length), FRAME_SMOOTHING)
-    previous = np.concatenate([measured[:1], measured[:-1]])
-    return body.rows(measured, previous, length, body.axes(list(bearing.T)), bearing[:, -1:])
+    now, step, mean = _SMOOTH.over(body.measure(joints), np.arange(len(joints))).swapaxes(0, 1)
+    return body.rows(now, step, body.axes(list(mean.T[body.BEARING])), mean[:, -1:])
+
+
+def _blocks(clip: Track) -> list[NDArray]:
+    return summary.blocks(*_all_rows(clip.on_ticks().skeleton))
 
 
 class BodyStream:
@@ -63,30 +66,19 @@ class BodyStream:
 
     def __init__(self) -> None:
         self._ticker = Ticker()
-        self._started = False
+        self._smooth, self._pose, self._trend = RunningSums(_SMOOTH), RunningSums(_POSE), RunningSums(_TREND)
 
     def push(self, time: float, observation: NDArray) -> NDArray | None:
         """Add joints (20, 3) and return the vector of the windows that end with them."""
-        ticks = self._ticker.ticks(time, body.vectors(observation))
+        ticks = self._ticker.ticks(time, body.measure(observation))
         for measured in ticks:
-            self._tick(measured)
+            self._smooth.push(measured)
+            sums = self._smooth.read()
+            bearing = sums[2].take(body.BEARING).tolist()
+            pose, votes = body.rows(sums[0], sums[1], body.axes(bearing), bearing[-1])
+            self._pose.push(pose)
+            self._trend.push(votes)
         return _vector(self._pose.read(), self._trend.read()) if ticks else None
-
-    def _tick(self, measured: NDArray) -> None:
-        if not self._started:
-            self._measured = measured
-            self._bearing = body.bearing(measured, body.lengths(measured))
-        previous = self._measured
-        self._measured = measured = previous + JOINT_SMOOTHING * (measured - previous)
-        length = body.lengths(measured)
-        self._bearing += FRAME_SMOOTHING * (body.bearing(measured, length) - self._bearing)
-        bearing = self._bearing.tolist()
-        pose, votes = body.rows(measured, previous, length, body.axes(bearing), bearing[-1])
-        if not self._started:
-            self._pose, self._trend = RunningSums(_POSE, pose), RunningSums(_TREND, votes)
-            self._started = True
-        self._pose.push(pose)
-        self._trend.push(votes)
 
 
 class BodyMtg(Descriptor):
@@ -94,22 +86,22 @@ class BodyMtg(Descriptor):
 
     name = "body-3dmtg"
     input = "skeleton"
-    varied_clips = 6000
-    max_windows = 90_000
+    varied_clips = 2000
+    max_windows = 110_000
     hidden = (128, 96)
 
+    def __init__(self, balance: NDArray | float = 1.0) -> None:
+        self._balance = np.asarray(balance, np.float32)
+
+    @classmethod
+    def fit(cls, clips: Sequence[Track], rng: np.random.Generator) -> Self:
+        return cls(summary.balance([_blocks(clip) for clip in clips[:: len(clips) // BALANCE_CLIPS + 1]]))
+
+    def arrays(self) -> dict[str, NDArray]:
+        return {"balance": self._balance}
+
     def clip(self, track: Track) -> NDArray:
-        pose, votes = _all_rows(track.on_ticks().skeleton)
-        ticks = np.arange(len(pose))
-        energy = np.cumsum(np.square(votes).sum(axis=1) ** 0.5 + 1e-6)
-        by_motion = np.interp(np.linspace(0.03, 0.97, CLIP_SAMPLES) * energy[-1], energy, ticks)
-        by_time = np.linspace(0, ticks[-1], CLIP_SAMPLES // 2)
-        borders = np.interp(np.linspace(0, energy[-1], CLIP_PARTS + 1), energy, ticks)
-        parts = np.diff(interpolate(votes.cumsum(axis=0), borders), axis=0)
-        poses = interpolate(pose, np.concatenate([by_motion, by_time]))
-        summary = np.stack([pose.mean(axis=0), pose.std(axis=0), pose.min(axis=0), pose.max(axis=0)])
-        trend = np.maximum([*parts, parts.sum(axis=0)], 0)
-        return _vector(np.concatenate([poses, summary]), trend)
+        return np.concatenate(_blocks(track), dtype=np.float32) * self._balance
 
     def stream(self) -> BodyStream:
         return BodyStream()

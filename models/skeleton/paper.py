@@ -67,7 +67,7 @@ class MtgStream:
     """One person's incremental 3DMTG. The hip is joint 0."""
 
     def __init__(self, windows: Windows) -> None:
-        self._windows = windows
+        self.trend, self.geometry = RunningSums(windows.trend), RunningSums(windows.geometry)
         self._ticker = Ticker()
         self._previous: NDArray | None = None
 
@@ -76,9 +76,6 @@ class MtgStream:
         ticks = self._ticker.ticks(time, observation.astype(float))
         for joints in ticks:
             votes, pose = _rows(joints, joints if self._previous is None else self._previous)
-            if self._previous is None:
-                self.trend = RunningSums(self._windows.trend, votes)
-                self.geometry = RunningSums(self._windows.geometry, pose)
             self.trend.push(votes)
             self.geometry.push(pose)
             self._previous = joints

@@ -38,21 +38,22 @@ class Readout:
 
 
 class RunningSums:
-    """A `Readout` of rows that arrive one by one."""
+    """A `Readout` of rows that arrive one by one. The first row stands in for all before it."""
 
-    def __init__(self, readout: Readout, first: NDArray) -> None:
+    def __init__(self, readout: Readout) -> None:
         self._readout = readout
-        self._sums = np.concatenate([readout.history(first)] * 2)
-        self._newest = readout.reach
+        self._sums = np.empty((0, 0))
+        self._newest = -1
         self._backwards = -1 - readout.lags
 
     def push(self, row: NDArray) -> None:
         """Add the next row (C,)."""
         if self._newest + 1 == len(self._sums):
             # Moving the kept half to the front also restarts it from zero, so nothing drifts over months.
-            kept = self._readout.reach + 1
-            self._sums[:kept] = self._sums[kept:] - self._sums[kept]
-            self._newest = kept - 1
+            reach = self._readout.reach
+            kept = self._sums[reach + 1 :] if len(self._sums) else self._readout.history(row)
+            self._sums = np.concatenate([kept - kept[0]] * 2)
+            self._newest = reach
         np.add(self._sums[self._newest], row, out=self._sums[self._newest + 1])
         self._newest += 1
 

@@ -15,8 +15,8 @@ ODD_LENGTH = 3.0
 ABRUPT = 0.5
 #: It is unlike its gesture if it is this many times further from it than the others are.
 STRAY = 2.5
-#: Two gestures are too alike if this share of their examples is nearest to one of the other gesture.
-ALIKE = 0.3
+#: Two gestures are too alike if their examples are less than this many times as far from the other as from their own.
+ALIKE = 1.25
 
 
 def badly_cut(label: str, names: Sequence[str], clips: Sequence[Track]) -> Iterator[str]:
@@ -25,7 +25,7 @@ def badly_cut(label: str, names: Sequence[str], clips: Sequence[Track]) -> Itera
         return
     seconds = np.array([clip.times[-1] - clip.times[0] for clip in clips])
     speeds = [speed(landmarks(clip)) for clip in clips]
-    edges = np.array([(v[:4].max(), v[-3:].max()) / max(v.max(), 0.5) for v in speeds])
+    edges = np.array([np.array([v[:4].max(), v[-3:].max()]) / max(v.max(), 0.5) for v in speeds])
     usual, calm = np.median(seconds), np.median(edges, axis=0) < ABRUPT / 3
     for name, length, abrupt in zip(names, seconds, (edges > ABRUPT) & calm, strict=True):
         if not 1 / ODD_LENGTH < length / usual < ODD_LENGTH:
@@ -45,15 +45,16 @@ def misfits(labels: Sequence[str], names: Sequence[str], classes: NDArray, apart
     for index, label in enumerate(labels):
         mine = np.flatnonzero(classes == index)
         usual = np.median(own[mine])
-        for i in mine if len(mine) > 2 else ():
+        for i in mine.tolist() if len(mine) > 2 else ():
             if own[i] > 1.3 * usual and other[i] < own[i] / 2:
                 yield f"{names[i]} looks like {labels[neighbour[i]]}, not {label}. Check its label."
             elif own[i] > STRAY * usual + 0.1:
                 yield f"{names[i]} is unlike the other examples of {label}. Check it, or add more like it."
         for rival in range(index):
             theirs = np.flatnonzero(classes == rival)
-            crossed = np.mean([*(neighbour[mine] == rival), *(neighbour[theirs] == index)])
-            if min(len(mine), len(theirs)) > 1 and crossed >= ALIKE:
+            pair = apart[np.ix_(mine, theirs)]
+            across = np.concatenate([pair.min(axis=1), pair.min(axis=0)])
+            if min(len(mine), len(theirs)) > 1 and np.median(across / (own[[*mine, *theirs]] + 1e-9)) < ALIKE:
                 yield f"{labels[rival]} and {label} are too alike to tell apart well. Change one, or merge them."
 
 

@@ -74,9 +74,9 @@ def fusion_share(first: NDArray, second: NDArray, classes: NDArray) -> float:
     )
 
 
-def spot(scores: NDArray, threshold: float) -> list[tuple[float, int]]:
+def spot(scores: NDArray, threshold: float, leads: Sequence[float]) -> list[tuple[float, int]]:
     """The events (time, class) in a stream of probabilities (ticks, labels), as the engine would fire them."""
-    spotter, thresholds = Spotter(0.0), [threshold] * scores.shape[1]
+    spotter, thresholds = Spotter(0.0, leads), [threshold] * scores.shape[1]
     return [
         (tick / RATE, spotter.active or 0)
         for tick, row in enumerate(scores)
@@ -84,7 +84,7 @@ def spot(scores: NDArray, threshold: float) -> list[tuple[float, int]]:
     ]
 
 
-def choose_threshold(trials: Sequence[Trial]) -> float:
+def choose_threshold(trials: Sequence[Trial], leads: Sequence[float]) -> float:
     """The threshold with the best event F1, smoothed over its neighbours so that luck does not decide."""
     tallies = [Tally() for _ in THRESHOLDS]
     for logits, marks in trials:
@@ -94,7 +94,7 @@ def choose_threshold(trials: Sequence[Trial]) -> float:
         for threshold, tally in zip(THRESHOLDS, tallies, strict=True):
             events = [
                 (time, str(label))
-                for time, label in (spot(scores, threshold) if scores.max() >= threshold else ())
+                for time, label in (spot(scores, threshold, leads) if scores.max() >= threshold else ())
                 if not any(mark.start <= time <= mark.end + GRACE for mark in skipped)
             ]
             tally.add(spans, events, len(scores) / RATE)

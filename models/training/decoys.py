@@ -12,6 +12,7 @@ from kinact.drivers.simulator.performer import motion
 from kinact.models.skeleton import body
 from kinact.models.skeleton.bones import ARMS, LEGS, UPPER_BODY, facing, rotation, to_bones, to_joints, unit
 from kinact.models.track import RATE
+from kinact.models.training.variation import wander
 
 _DOWN, _FORWARD = np.array([0, -1, 0]), np.array([0, 0, -1])
 _SIDES = np.array([-1, 1, 1]), np.array([1, 1, 1])
@@ -80,20 +81,34 @@ def invented(pose: NDArray, rng: Generator) -> NDArray:
 
 
 def distorted(joints: NDArray, rng: Generator) -> NDArray:
-    """A real action (T, 20, 3) with its limbs sent another way, with one of them idle, or barely begun."""
+    """A near miss of a real action (T, 20, 3). It begins and ends like the action, and differs in between."""
+    from scipy.ndimage import gaussian_filter1d
+
     bones = to_bones(joints)
+    length = body.lengths(bones[:, 1:])[..., None]
+    away = np.stack([body.lengths(bones[:, limb] - bones[0, limb]).sum(axis=1) for limb in (*ARMS, *LEGS)])
+    busy = away.max(axis=1) >= 0.6 * away.max()
     kind = rng.random()
-    if kind < 0.2:
-        return to_joints(bones[0] + rng.uniform(0.1, 0.3) * (bones - bones[0])).astype(np.float32)
-    if kind < 0.4:
-        limbs = sorted((*ARMS, *LEGS), key=lambda limb: -np.ptp(bones[:, limb], axis=0).sum())
-        bones[:, limbs[0]] = bones[0, limbs[0]]
-        return to_joints(bones)
-    turns = rotation(unit(rng.standard_normal((4, 3))) * rng.uniform(1.0, 2.2, (4, 1)))
-    for limb, matrix in zip((*ARMS, *LEGS), turns, strict=True):
-        turned = bones[0, limb] + (bones[:, limb] - bones[0, limb]) @ matrix
-        bones[:, limb] = unit(turned) * body.lengths(bones[:, limb])[..., None]
-    return to_joints(bones)
+    if kind < 0.08:  # barely begun
+        bones = bones[0] + rng.uniform(0.1, 0.4) * (bones - bones[0])
+    elif kind < 0.16:  # one limb stays behind
+        limb = (*ARMS, *LEGS)[away.max(axis=1).argmax()]
+        bones[:, limb] = bones[0, limb]
+    else:
+        if kind < 0.5:  # without its detail
+            bones = gaussian_filter1d(bones, rng.uniform(3, 8), axis=0, mode="nearest")
+        for limb, swing, moves in zip((*ARMS, *LEGS), away, busy, strict=True):
+            if moves or (limb in ARMS and kind > 0.85):
+                swing = swing if moves else away.max(axis=0)
+                detour = wander(rng, len(bones), rng.uniform(0.15, 0.9), 2, 3) * rng.random() + rng.normal(
+                    0, 0.6, (2, 3)
+                )
+                detour *= np.minimum(1.5 * swing / (swing.max() + 1e-6), 1)[:, None, None] * rng.uniform(
+                    0.4, 1.1
+                )
+                bones[:, limb] = unit(bones[:, limb]) + detour[:, [0, 1, 1]]
+    bones[:, 1:] = unit(bones[:, 1:]) * length
+    return to_joints(bones).astype(np.float32)
 
 
 def everyday(pose: NDArray, rng: Generator) -> NDArray:

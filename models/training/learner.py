@@ -1,4 +1,4 @@
-"""Fits a `Network`: by gradient descent, or as a linear SVM."""
+"""Fits a `Network`: by gradient descent, or as one linear layer."""
 
 from collections.abc import Callable
 from itertools import pairwise
@@ -14,6 +14,8 @@ BATCH = 192
 INPUT_DROPOUT, DROPOUT, DECAY = 0.2, 0.15, 0.05
 #: The share of each target that is spread over all classes, which keeps scores from saturating.
 SMOOTHING = 0.02
+#: Ridge regression's penalty, as a multiple of the vectors' mean squared length.
+RIDGE = 0.6
 
 
 class Learner:
@@ -105,16 +107,36 @@ class Learner:
             values -= gradient
 
 
-def fit_svm(x: NDArray, y: NDArray, classes: int, cost: float) -> Network:
-    """A linear SVM, each class against the rest. A class without examples never wins."""
-    from sklearn.svm import LinearSVC
+def fit_linear(x: NDArray, y: NDArray, classes: int, svm_cost: float | None) -> Network:
+    """Each class against the rest: a linear SVM, or without a cost ridge regression.
 
+    A class without examples never wins.
+    """
     weight, bias = np.zeros((x.shape[1], classes), np.float32), np.full(classes, -10, np.float32)
     present = np.unique(y)
     if len(present) == 1:
         bias[present] = 0
+    elif svm_cost is None:
+        weight[:, present], bias[present] = _ridge(
+            x, np.where(y[:, None] == present, 1, -1).astype(np.float32)
+        )
     else:
-        svm = LinearSVC(C=cost, dual=True, max_iter=20_000, tol=1e-3, random_state=0).fit(x, y)
+        from sklearn.svm import LinearSVC
+
+        svm = LinearSVC(C=svm_cost, dual=True, max_iter=20_000, tol=1e-3, random_state=0).fit(x, y)
         sign = np.array([[-1], [1]]) if len(present) == 2 else np.ones((1, 1))
         weight[:, present], bias[present] = (sign * svm.coef_).T, sign[:, 0] * svm.intercept_
     return Network((weight,), (bias,))
+
+
+def _ridge(x: NDArray, wanted: NDArray) -> tuple[NDArray, NDArray]:
+    """Weights and biases. Importing scikit-learn's would take a fifth of a quick training's time."""
+    from scipy.linalg import solve
+
+    mean = x.mean(axis=0)
+    x = x - mean
+    few = len(x) < x.shape[1]
+    gram = x @ x.T if few else x.T @ x
+    gram[np.diag_indices(len(gram))] += RIDGE * gram.trace() / len(x) + 1e-6
+    weight = x.T @ solve(gram, wanted, assume_a="pos") if few else solve(gram, x.T @ wanted, assume_a="pos")
+    return weight, wanted.mean(axis=0) - mean @ weight

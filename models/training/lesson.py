@@ -26,6 +26,10 @@ logger = logging.getLogger(__name__)
 
 #: Each gesture is judged by at most this many of its examples, and all of them by at most so many.
 SAMPLE, MAX_SAMPLE = 100, 2000
+#: More remarks on the examples than this would not be read.
+MAX_REMARKS = 15
+#: A gesture repeats, as waving does, if this share of its examples has a cycle.
+REPEATING = 0.3
 
 
 @dataclass(frozen=True)
@@ -71,6 +75,7 @@ class Lesson:
     clips: tuple[Clip, ...]
     takes: tuple[Take, ...]
     signatures: NDArray
+    spreads: NDArray
 
     def only(self, sources: Collection[int]) -> "Lesson":
         """The part that comes from some of the examples."""
@@ -92,7 +97,11 @@ def prepare(examples: Sequence[Example], choices: Choices) -> Lesson:
     labels = sorted(cuts)
     poses, always, never = _check(labels, choices)
 
-    clips = [clip for i, label in enumerate(labels) for clip in _timed(i, label, cuts[label], label in poses)]
+    clips = [
+        clip
+        for i, label in enumerate(labels)
+        for clip in _paced(list(_timed(i, label, cuts[label], label in poses)))
+    ]
     marks: dict[int, list[Mark]] = defaultdict(list)
     for clip in clips:
         marks[clip.source].append(clip.mark)
@@ -105,12 +114,12 @@ def prepare(examples: Sequence[Example], choices: Choices) -> Lesson:
     most = max(2, min(SAMPLE, MAX_SAMPLE // len(labels)))
     groups = [[clip for clip in clips if clip.mark.label == i] for i in range(len(labels))]
     samples = [_spread(group, most) for group in groups]
-    mirrors, signatures = _compare(labels, samples, always, never)
+    mirrors, signatures, spreads = _compare(labels, samples, always, never)
     gestures = tuple(
         _gesture(label, len(group), sample, None if image is None else labels[image])
         for label, group, sample, image in zip(labels, groups, samples, mirrors, strict=True)
     )
-    return Lesson(gestures, tuple(mirrors), tuple(clips), tuple(takes), signatures)
+    return Lesson(gestures, tuple(mirrors), tuple(clips), tuple(takes), signatures, spreads)
 
 
 def _spread(items: list, most: int) -> list:
@@ -145,13 +154,24 @@ def _timed(index: int, label: str, cuts: list[tuple[str, Track, int]], held: boo
             yield Clip(name, track, timing.mark(index, track, held), held, source)
 
 
+def _paced(clips: list[Clip]) -> list[Clip]:
+    """A gesture that repeats is as ripe after its first rounds as its shorter examples are in all.
+
+    Otherwise the start of a long wave would be taught as background, and a short wave as a wave.
+    """
+    if clips[0].held or np.mean([clip.loop is not None for clip in _spread(clips, 20)]) < REPEATING:
+        return clips
+    lead = np.quantile([clip.mark.ripe - clip.mark.onset for clip in clips], 0.25)
+    return [replace(clip, mark=clip.mark.hurried(max(lead, 0.8))) for clip in clips]
+
+
 def _is_still(track: Track) -> bool:
     return track.joints is not None and bool(travel(landmarks(track))[-1] < MIN_TRAVEL)
 
 
 def _compare(
     labels: list[str], samples: list[list[Clip]], always: set[str], never: set[str]
-) -> tuple[list[int | None], NDArray]:
+) -> tuple[list[int | None], NDArray, NDArray]:
     """Choose the mirror images and give advice. Returns them, and the signatures of all that is taught."""
     clips = [clip for sample in samples for clip in sample]
     classes = np.array([clip.mark.label for clip in clips])
@@ -168,9 +188,15 @@ def _compare(
     remarks = list(advice.misfits(labels, [clip.name for clip in clips], classes, apart))
     for label, sample in zip(labels, samples, strict=True):
         remarks += advice.badly_cut(label, [clip.name for clip in sample], [clip.track for clip in sample])
-    for remark in remarks:
+    for remark in remarks[:MAX_REMARKS]:
         logger.warning("%s", remark)
-    return mirrors, np.concatenate([signatures, reflections[[mirrors[c] is not None for c in classes]]])
+    if remarks[MAX_REMARKS:]:
+        logger.warning("There are %d more such remarks.", len(remarks) - MAX_REMARKS)
+
+    nearest = np.nan_to_num(np.where(classes[:, None] == classes, apart, np.inf).min(axis=1), posinf=0)
+    spreads = np.array([np.quantile(nearest[classes == c], 0.75) for c in range(len(labels))])[classes]
+    both = [mirrors[c] is not None for c in classes]
+    return mirrors, np.concatenate([signatures, reflections[both]]), np.concatenate([spreads, spreads[both]])
 
 
 def _gesture(label: str, count: int, sample: list[Clip], image: str | None) -> Gesture:

@@ -20,10 +20,10 @@ def signature(clip: Track) -> NDArray:
     if clip.joints is None:
         return interpolate(points - points[0].mean(axis=0), moments)
     joints = interpolate(clip.on_ticks().skeleton, moments)
-    measured = body.vectors(joints)
-    size = body.bearing(measured, body.lengths(measured))[:, -1].mean()
-    measured[:, 0] -= measured[0, 0]
-    return measured[:, : body.LIMBS - 3] @ facing(joints[[0, -1]].mean(axis=0)) / (size + 1e-6)
+    measured = body.measure(joints)
+    limbs = body.limbs(measured)[:, :-3]
+    limbs[:, 0] -= limbs[0, 0]
+    return limbs @ facing(joints[[0, -1]].mean(axis=0)) / (measured[:, -1].mean() + 1e-6)
 
 
 def distances(first: NDArray, second: NDArray) -> NDArray:

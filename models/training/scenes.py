@@ -22,9 +22,11 @@ from kinact.models.training.timing import SKIP, Mark
 #: The seconds of an uncut recording that one scene shows, and the pieces that a spliced scene has.
 EXCERPT, PIECES = 9.0, 3
 #: The shares of spliced pieces that are decoys, and that are actions broken off early.
-DECOY_SHARE, ABORTED_SHARE = 0.35, 0.07
+DECOY_SHARE, ABORTED_SHARE = 0.45, 0.07
 #: A decoy that is nearer to a taught action than this share of that action's own extent is thrown away.
-DECOY_MARGIN = 0.7
+DECOY_MARGIN = 0.35, 0.8
+SPREADS = 1.5
+INVENTED = 0.35
 #: Pieces are not spliced if head or knees would have to move this far, in metres: that would be an action.
 MAX_JUMP = 0.25
 
@@ -54,18 +56,21 @@ def make_decoys(lesson: Lesson, count: int, rng: Generator) -> list[Track]:
     for _ in range(count):
         clip, kind = clips[rng.integers(len(clips))], rng.random()
         joints = restricted(clip.track, frozenset({"skeleton"})).on_ticks().skeleton
-        if kind < 0.55:
-            made.append(decoys.invented(decoys.at_rest(joints[0], rng) if kind < 0.4 else joints[0], rng))
-        elif kind < 0.65:
+        if kind < INVENTED:
+            made.append(
+                decoys.invented(decoys.at_rest(joints[0], rng) if rng.random() < 0.7 else joints[0], rng)
+            )
+        elif kind < INVENTED + 0.06:
             made.append(decoys.everyday(joints[0], rng))
-        elif kind < 0.72 and clip.loop is None:
+        elif kind < INVENTED + 0.1 and clip.loop is None:
             made.append(joints[::-1])
         else:
             made.append(decoys.distorted(joints, rng))
     tracks = [Track(np.arange(len(joints)) / RATE, joints) for joints in made]
     apart = distances(np.array([signature(track) for track in tracks]), lesson.signatures)
-    distinct = (apart > DECOY_MARGIN * np.maximum(extent(lesson.signatures), 0.25)).all(axis=1)
-    return [track for track, keep in zip(tracks, distinct, strict=True) if keep]
+    size = np.maximum(extent(lesson.signatures), 0.25)
+    margin = np.clip(SPREADS * lesson.spreads, DECOY_MARGIN[0] * size, DECOY_MARGIN[1] * size)
+    return [track for track, keep in zip(tracks, (apart > margin).all(axis=1), strict=True) if keep]
 
 
 class Director:
@@ -103,7 +108,7 @@ class Director:
         pieces = []
         for kind in self._rng.random(PIECES):
             if self._decoys and kind < DECOY_SHARE:
-                decoy = self._decoys[self._rng.integers(len(self._decoys))]
+                decoy = self._decoys[int(self._rng.integers(len(self._decoys)))]
                 pieces.append(self._played(decoy, (), variation.playhead(self._rng, decoy.times[-1])))
             else:
                 pieces.append(
@@ -196,7 +201,7 @@ def _splice(pieces: Sequence[Scene], rng: Generator) -> Scene:
             pause = len(joints[-2])
         if track.clouds is not None:
             clouds += [None] * pause + track.clouds
-        marks += [mark.retimed(((ticks + pause) / RATE + np.zeros(1)).__add__) for mark in own]
+        marks += [mark.shifted((ticks + pause) / RATE) for mark in own]
         ticks += pause + len(track.times)
     tail = int(rng.uniform(0.6, 2.5) * RATE)
     if joints:
@@ -227,6 +232,6 @@ def _fitted(joints: NDArray, pose: NDArray) -> NDArray | None:
 def _bridge(start: NDArray, end: NDArray, pause: int, rng: Generator, pause_first: bool = True) -> NDArray:
     """Ticks (T, 20, 3) that ease from one pose to the other, with `pause` still ones before or after."""
     moving = int(body.lengths(end - start).max() / rng.uniform(0.5, 1.3) * RATE) + 2
-    before = rng.integers(pause + 1) if pause_first else min(pause, rng.integers(10))
+    before = int(rng.integers(1 + (pause if pause_first else min(pause, 9))))
     share = np.clip((np.arange(pause + moving) - before + 1) / moving, 0, 1)[:, None, None]
     return to_joints(to_bones(start) + (3 - 2 * share) * share**2 * to_bones(end - start))

@@ -17,7 +17,7 @@ from kinact.models.trimming import MIN_TRAVEL, STILL, landmarks, speed, travel
 SKIP = -1
 #: Before this share of its travel an action is background, and from the next share on it is to be named.
 #: Later would be surer, but events would come after the end; earlier would take look-alikes for it.
-UNSURE, RIPE = 0.4, 0.7
+UNSURE, RIPE = 0.48, 0.76
 #: However long an action goes on, it is to be named this many seconds after it began.
 PATIENCE = 2.2
 #: The seconds after its end for which an action is still to be named, and then for which either answer does.
@@ -41,6 +41,18 @@ class Mark(NamedTuple):
         """The same mark on another clock."""
         return Mark(self.label, *convert(np.array(self[1:])).tolist())
 
+    def shifted(self, seconds: float) -> "Mark":
+        """The same mark, so many seconds later."""
+        return self.retimed(lambda moments: moments + seconds)
+
+    def hurried(self, seconds: float) -> "Mark":
+        """The same mark, but ripe no later than so many seconds after the motion's onset."""
+        share = min(1.0, seconds / max(self.ripe - self.onset, 1e-3))
+        return self._replace(
+            unsure=self.onset + (self.unsure - self.onset) * share,
+            ripe=self.onset + (self.ripe - self.onset) * share,
+        )
+
 
 def mark(label: int, clip: Track, held: bool) -> Mark:
     """The stages of the one action that fills `clip`."""
@@ -54,10 +66,7 @@ def mark(label: int, clip: Track, held: bool) -> Mark:
     onset, unsure, ripe, done = (
         start + np.searchsorted(travelled / travelled[-1], (0.03, UNSURE, RIPE, 0.96)) / RATE
     )
-    hurry = min(1.0, PATIENCE / max(ripe - onset, 1e-3))
-    return Mark(
-        label, start, end, onset, onset + (unsure - onset) * hurry, onset + (ripe - onset) * hurry, done
-    )
+    return Mark(label, start, end, onset, unsure, ripe, done).hurried(PATIENCE)
 
 
 def targets(times: NDArray, marks: Sequence[Mark], background: int) -> NDArray:

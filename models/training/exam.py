@@ -1,0 +1,111 @@
+"""Tries branches in training on held-out clips and streams, and calibrates them by the result."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from kinact.drivers.frame import Input
+from kinact.models.model import inputs_key
+from kinact.models.track import RATE, Track
+from kinact.models.training import calibration
+from kinact.models.training.lesson import Lesson
+from kinact.models.training.scenes import Director, Scene, restricted
+from kinact.models.training.student import Head, Progress, Student
+from kinact.models.training.timing import SKIP, targets
+
+#: With this many actions in unseen uncut recordings, no made-up scene is needed.
+ENOUGH_ACTIONS = 50
+#: The most clips to try.
+MAX_CLIPS = 300
+
+
+def trial_scenes(
+    director: Director, inputs: frozenset[Input], unseen: bool, ticks: int, rng: Generator
+) -> list[Scene]:
+    """About `ticks` of streams: uncut recordings as they are, if they are `unseen`, and made-up scenes."""
+    scenes = []
+    for index in rng.permutation(len(director.takes)) if unseen else ():
+        if ticks > 0:
+            take = director.takes[index]
+            start = take.track.times[0]
+            track = restricted(take.track, inputs).between(start, start + ticks / RATE).on_ticks()
+            marks = (mark.shifted(-start) for mark in take.marks)
+            scenes.append(Scene(track, tuple(mark for mark in marks if mark.ripe < track.times[-1])))
+            ticks -= len(track.times)
+    real = sum(mark.label != SKIP for scene in scenes for mark in scene.marks)
+    ticks = max(ticks, 10 * RATE * (ENOUGH_ACTIONS - real)) if unseen and ticks <= 0 else ticks
+    while ticks > 0 and real < ENOUGH_ACTIONS:
+        scenes.append(director.scene())
+        ticks -= len(scenes[-1].track.times)
+    return scenes
+
+
+class Exam:
+    """`unseen` is false if `lesson` is the one that was taught, so that only its variations are new."""
+
+    def __init__(
+        self, lesson: Lesson, unseen: bool, decoys: Sequence[Track], ticks: int, rng: Generator
+    ) -> None:
+        self._lesson, self._unseen, self._decoys, self._ticks, self._rng = lesson, unseen, decoys, ticks, rng
+
+    def calibrate(self, students: list[Student], progress: Progress) -> dict[str, float]:
+        """Set each head's sharpness and weight. Returns the threshold of each combination of inputs."""
+        groups = [[student] for student in students] + [students] * (len(students) > 1)
+        thresholds = {}
+        progress("Choosing thresholds", 0)
+        for group in groups:
+            inputs = frozenset[Input]().union(*(student.inputs for student in group))
+            director = Director(self._lesson, inputs, self._decoys, self._rng)
+            if director.clips and self._unseen:
+                _try_clips(group, director)
+            threshold = (
+                self._try_streams(group, director, inputs) if director.clips else calibration.USUAL_THRESHOLD
+            )
+            thresholds[inputs_key(inputs)] = threshold
+            progress("Choosing thresholds", 1 / len(groups))
+        return thresholds
+
+    def _try_streams(self, group: list[Student], director: Director, inputs: frozenset[Input]) -> float:
+        ticks = self._ticks // 3 if "depth" in inputs else self._ticks
+        scenes = trial_scenes(director, inputs, self._unseen, ticks, self._rng)
+        gestures = self._lesson.gestures
+        wanted = np.concatenate([targets(track.times, marks, len(gestures)) for track, marks in scenes])
+        logits = []
+        for student in group:
+            network, describe = student.windows.network, student.descriptor.windows
+            logits.append(
+                np.concatenate([network.logits(describe(t, np.arange(len(t.times)))) for t, _ in scenes])
+            )
+        # Neighbouring windows say nearly the same, so only some count as evidence.
+        sample = np.flatnonzero(wanted != SKIP)[::10]
+        factors = _tune(
+            [student.windows for student in group], [values[sample] for values in logits], wanted[sample]
+        )
+        streams = np.split(
+            np.tensordot(factors, logits, 1), np.cumsum([len(t.times) for t, _ in scenes])[:-1]
+        )
+        trials = [
+            calibration.Trial(values, scene.marks) for values, scene in zip(streams, scenes, strict=True)
+        ]
+        return calibration.choose_threshold(trials, [gesture.lead for gesture in gestures])
+
+
+def _try_clips(group: list[Student], director: Director) -> None:
+    clips = director.clips[:: len(director.clips) // MAX_CLIPS + 1]
+    logits = [
+        s.clips.network.logits(np.array([s.descriptor.clip(clip.track) for clip in clips])) for s in group
+    ]
+    _tune([student.clips for student in group], logits, np.array([clip.mark.label for clip in clips]))
+
+
+def _tune(heads: list[Head], logits: list[NDArray], classes: NDArray) -> list[float]:
+    """Calibrate one head, or weigh two calibrated ones. Returns the factors that this puts on `logits`."""
+    if len(heads) == 1:
+        factor = calibration.sharpness(logits[0], classes)
+        heads[0].sharpness *= factor
+        return [factor]
+    share = calibration.fusion_share(logits[0], logits[1], classes)
+    heads[0].weight, heads[1].weight = share, 1 - share
+    return [share, 1 - share]

@@ -1,0 +1,137 @@
+"""One input's branch while it is being trained."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from kinact.models.descriptor import Descriptor
+from kinact.models.model import Branch
+from kinact.models.network import Network
+from kinact.models.recipes import descriptor_class
+from kinact.models.track import Track
+from kinact.models.training.learner import Learner, fit_linear
+from kinact.models.training.lesson import Lesson
+from kinact.models.training.scenes import Director
+from kinact.models.training.timing import SKIP, targets
+
+#: Told the name of a stage, and the share of it that has just been done.
+Progress = Callable[[str, float], None]
+
+#: The passes over the windows, and the first and last learning rate, of each of the two rounds.
+ROUNDS = ((3.0, (4e-3, 4e-4)), (2.0, (1.5e-3, 0.0)))
+#: Windows of an action are sampled this many times as densely as those of background, which are many.
+ACTION_DENSITY = 3.0
+#: About what turns a linear classifier's margins into logits.
+MARGIN_SHARPNESS = 5.0
+
+
+@dataclass
+class Head:
+    """A classifier, with the factor that calibrates its logits and its say in a fusion."""
+
+    raw: Network
+    sharpness: float = 1.0
+    weight: float = 1.0
+
+    @property
+    def network(self) -> Network:
+        """The calibrated classifier."""
+        return self.raw.scaled(self.sharpness)
+
+
+def gather_windows(
+    descriptor: Descriptor,
+    director: Director,
+    classes: int,
+    count: int,
+    rng: Generator,
+    advance: Callable[[float], None],
+) -> tuple[NDArray, NDArray]:
+    """`count` vectors of windows from fresh scenes, and their classes, of which background is `classes`."""
+    x, y = np.empty((0, 0), np.float32), np.empty(count, int)
+    filled = 0
+    while filled < count:
+        track, marks = director.scene()
+        wanted = targets(track.times, marks, classes)
+        chance = (
+            descriptor.window_share
+            * np.where(wanted == classes, 0.7, 0.7 * ACTION_DENSITY)
+            * (wanted != SKIP)
+        )
+        at = np.flatnonzero(rng.random(len(wanted)) < chance)[: count - filled]
+        if len(at):
+            vectors = descriptor.windows(track, at)
+            x = x if filled else np.empty((count, vectors.shape[1]), np.float32)
+            x[filled : filled + len(at)], y[filled : filled + len(at)] = vectors, wanted[at]
+            filled += len(at)
+            advance(len(at) / count)
+    return x, y
+
+
+class Student:
+    """Learns the descriptor `name` and its two classifiers. `effort` scales the descriptor's budgets.
+
+    Each `study` adds `share` of a budget in examples from a part of the lesson, and learns from all so far.
+    """
+
+    def __init__(self, name: str, lesson: Lesson, effort: float, rng: Generator, progress: Progress) -> None:
+        kind = descriptor_class(name)
+        self.inputs = frozenset({kind.input})
+        self._effort, self._rng, self._progress = effort, rng, progress
+        self._stage = f"Learning from {kind.input}"
+        progress(self._stage, 0)
+        self.descriptor = kind.fit(
+            [clip.track for clip in lesson.clips if self.inputs <= clip.track.inputs], rng
+        )
+        self._classes = len(lesson.gestures)
+        self.clips, self.windows = Head(Network((), ()), MARGIN_SHARPNESS), Head(Network((), ()))
+        self._described: dict[int, tuple[NDArray, int]] = {}
+        self._varied: list[tuple[NDArray, int]] = []
+        self._first_round: tuple[Learner, NDArray, NDArray] | None = None
+
+    def study(self, lesson: Lesson, decoys: Sequence[Track], share: float) -> None:
+        """Learn both classifiers. A part of the lesson that lacks this input teaches nothing."""
+        if any(self.inputs <= clip.track.inputs for clip in lesson.clips):
+            self.study_clips(lesson, share)
+            self._study_windows(Director(lesson, self.inputs, decoys, self._rng), share)
+
+    def study_clips(self, lesson: Lesson, share: float) -> None:
+        """Learn the classifier of cut clips."""
+        director, describe = Director(lesson, self.inputs, (), self._rng), self.descriptor.clip
+        fresh = [clip for clip in director.clips if id(clip) not in self._described]
+        varied = int(self.descriptor.varied_clips * self._effort * share)
+        step = 0.25 * share / max(len(fresh) + varied, 1)
+        for clip in fresh:
+            self._described[id(clip)] = describe(clip.track), clip.mark.label
+            self._progress(self._stage, step)
+        for _ in range(varied):
+            track, label = director.varied_clip()
+            self._varied.append((describe(track), label))
+            self._progress(self._stage, step)
+        x, y = map(np.array, zip(*self._described.values(), *self._varied, strict=True))
+        self.clips.raw = fit_linear(x, y, self._classes, self.descriptor.svm_cost)
+
+    def _study_windows(self, director: Director, share: float) -> None:
+        def advance(done: float) -> None:
+            self._progress(self._stage, 0.375 * share * done)
+
+        count = int(self.descriptor.max_windows * self._effort * share)
+        x, y = gather_windows(self.descriptor, director, self._classes, count, self._rng, advance)
+        passes, rates = ROUNDS[self._first_round is not None]
+        if self._first_round is None:
+            learner = Learner(x[:5000], self.descriptor.hidden, self._classes + 1, self._rng)
+            self._first_round = learner, x, y
+        else:
+            learner, earlier_x, earlier_y = self._first_round
+            x, y = np.concatenate([earlier_x, x]), np.concatenate([earlier_y, y])
+        learner.learn(x, y, passes, rates, advance)
+        self.windows.raw = learner.network()
+
+    def branch(self) -> Branch:
+        """What has been learned."""
+        return Branch(
+            self.descriptor, self.clips.network, self.windows.network, self.clips.weight, self.windows.weight
+        )

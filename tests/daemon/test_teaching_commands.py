@@ -1,0 +1,100 @@
+"""`train`, `classify` and `evaluate`, as a user runs them on files from the simulated performer."""
+
+import json
+import shutil
+from html.parser import HTMLParser
+
+import pytest
+
+from kinact.drivers.formats import write_recording
+from kinact.drivers.frame import Frame
+from kinact.drivers.simulator.performer import Performance
+from tests.models.simulated import write_clips, write_stream
+from tests.support import kinact, refusal
+
+NAMES = {"привет": "wave", "big kick": "kick", "bow": "bow"}
+LABELS = {action: label for label, action in NAMES.items()}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """Clips, a stream and background, and the model trained on them all."""
+    folder = tmp_path_factory.mktemp("teaching")
+    write_clips(folder / "data", NAMES | {"background": "fidget"}, 4)
+    write_stream(folder / "data" / "s5.csv", ["kick", "walk", "wave", "bow"], 5, LABELS)
+    write_recording(folder / "data" / "bow" / "s9.csv", [Frame(time / 30) for time in range(20)])
+    result = kinact("train", folder / "data", "-o", folder / "model", "--mirror", "*")
+    (folder / "log").write_text(result.stderr, encoding="utf-8")
+    assert result.stdout == ""
+    return folder
+
+
+def test_train_reports_progress_and_empty_examples(folder):
+    log = (folder / "log").read_text(encoding="utf-8")
+    assert "Learning from skeleton: 100%" in log
+    assert "s9.csv: nobody is tracked" in log
+    assert json.loads(kinact("info", folder / "model", "--json").stdout)["examples"] == dict.fromkeys(
+        NAMES, 5
+    )
+
+
+def test_classify_names_new_clips_and_goes_on_past_a_bad_one(folder, tmp_path):
+    (tmp_path / "empty.csv").touch()
+    for action in LABELS:
+        write_recording(tmp_path / f"{action}.csv", Performance([action], seed=11).frames())
+    result = kinact("classify", tmp_path, "--model", folder / "model", "--json", check=False)
+    lines = [json.loads(line) for line in result.stdout.splitlines()]
+    assert {line["file"]: line["label"] for line in lines} == {
+        str(tmp_path / f"{a}.csv"): LABELS[a] for a in LABELS
+    }
+    assert all(0.5 < line["score"] <= 1 for line in lines)
+    assert result.returncode == 1
+    assert "empty.csv" in result.stderr
+
+
+def test_evaluate_counts_events_and_writes_a_report(folder, tmp_path):
+    write_stream(tmp_path / "test" / "<b>&.csv", ["bow", "wave", "kick"], 12, LABELS | {"kick": "bow"})
+    report = tmp_path / "report.html"
+    figures = json.loads(
+        kinact(
+            "evaluate", tmp_path / "test", "--model", folder / "model", "--json", "--report", report
+        ).stdout
+    )
+    assert figures["f1"] == pytest.approx(2 / 3)
+    assert figures["confusions"] == [{"true": "bow", "given": "big kick", "count": 1}]
+
+    tags, texts, parser = [], [], HTMLParser()
+    parser.handle_starttag, parser.handle_data = lambda tag, _: tags.append(tag), texts.append
+    parser.feed(report.read_text(encoding="utf-8"))
+    assert tags.count("svg") == 3
+    assert "b" not in tags
+    assert {"<b>&.csv", "привет"} <= set(texts)
+
+
+def test_evaluate_by_person_trains_without_each(tmp_path):
+    data = write_clips(tmp_path / "data", {"bow": "bow", "squat": "squat"}, 2)
+    output = kinact("evaluate", data, "--by-person", "--recipe", "3dmtg").stdout
+    assert "accuracy 100.0% on 4 clips" in output
+    assert "person 2: accuracy 100.0% on 2 clips" in output
+
+
+def test_an_existing_model_is_not_replaced_unasked(folder):
+    assert "--force" in refusal("train", folder / "data", "-o", folder / "model")
+
+
+def test_data_that_cannot_be_used_is_refused_with_the_remedy(folder, tmp_path):
+    def train(*more):
+        return refusal("train", tmp_path, "-o", tmp_path / "model", *more)
+
+    assert "holds no recordings" in train()
+    shutil.copy(folder / "data" / "s5.csv", tmp_path)
+    assert "s5.labels.csv" in train()
+    (tmp_path / "s5.labels.csv").write_text("start,end,label\n1000,2400,kick\n")
+    assert "in seconds" in train()
+    assert "holds no depth" in train("--recipe", "egti")
+    assert "default, 3dmtg, egti" in train("--recipe", "best")
+    assert not (tmp_path / "model").exists()
+
+
+def test_evaluate_refuses_a_model_for_other_labels(tmp_path):
+    assert "--model" in refusal("evaluate", write_clips(tmp_path, {"hop": "jump"}, 1))
