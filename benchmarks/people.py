@@ -107,7 +107,7 @@ def one_person(scene: Set) -> Shots:
 
 
 def main() -> None:
-    seeds = [int(seed) for seed in sys.argv[1:]] or range(100, 104)
+    seeds = [int(seed) for seed in sys.argv[1:]] or range(200, 204)
     stages = dict.fromkeys((empty_room, one_person, *SCENES), seeds)
     if "KINACT_DATA" in os.environ:
         stages[real_person] = [1000 * seed + clip for seed in seeds for clip in range(15)]

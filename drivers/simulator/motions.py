@@ -15,7 +15,7 @@ def _both(x: float, y: float, z: float) -> Pose:
 
 SEATED: Pose = {**STANDING, **_both(0.06, -0.78, 0.36), "hips": (0, -0.42, -0.42)}
 _RISING: Pose = {**_both(0.02, -0.85, 0.05), "hips": (0, -0.36, -0.25), "trunk": (0.6, 0, 0)}
-_GUARD: Pose = {**_both(-0.08, -0.02, 0.42), "trunk": (0.05, 0, 0)}
+_GUARD: Pose = {**_both(0, 0.08, 0.36), "trunk": (0.05, 0, 0)}
 
 
 def _wave(rng: Generator) -> list[Key]:
@@ -57,11 +57,12 @@ def _sweep_out(rng: Generator) -> list[Key]:
 
 def _push(rng: Generator) -> list[Key]:
     path = [
-        (0.28, _both(0.04, -0.25, 0.45)),
-        (0.25, _both(0.02, 0.1, 0.26)),
-        (0.42, {**_both(0, 0.15, 0.97), "trunk": (0.08, 0, 0)}),
-        (0.15, {}),
-        (0.3, _both(0.03, -0.5, 0.66)),
+        (0.3, _both(0.04, -0.2, 0.42)),
+        (0.25, _both(0.02, 0.1, 0.22)),
+        (0.33, {**_both(0, 0.16, 0.97), "trunk": (0.08, 0, 0)}),
+        (0.2, {}),
+        (0.2, _both(0.03, -0.15, 0.84)),
+        (0.2, _both(0.03, -0.62, 0.58)),
     ]
     if rng.random() < 0.3:
         path = [(seconds, {**pose, "left": STANDING["left"]}) for seconds, pose in path]
@@ -69,14 +70,15 @@ def _push(rng: Generator) -> list[Key]:
 
 
 def _punch(rng: Generator) -> list[Key]:
-    strike: Pose = {"right": (-0.22, rng.uniform(0.05, 0.3), 0.97), "trunk": (0.12, 0, -0.5)}
+    strike: Pose = {"right": (-0.2, rng.uniform(0.15, 0.35), 0.97), "trunk": (0.12, 0, -0.5)}
     return [
-        (0.22, _both(0.05, -0.5, 0.42)),
-        (0.2, _GUARD),
-        (0.12, {"right": (0, -0.02, 0.33), "trunk": (0.03, 0, 0.15)}),
-        (0.17, strike),
+        (0.28, _both(0.12, -0.5, 0.42)),
         (0.25, _GUARD),
-        (0.25, _both(0.04, -0.55, 0.5)),
+        (0.3, {"right": (0.12, 0.1, 0.15), "trunk": (0.03, 0, 0.25)}),
+        (0.22, strike),
+        (0.1, {}),
+        (0.28, _GUARD),
+        (0.3, _both(0.06, -0.55, 0.5)),
         (0.25, STANDING),
     ]
 
@@ -85,7 +87,7 @@ def _kick(rng: Generator) -> list[Key]:
     high = rng.uniform(0.4, 0.65)
     balance: Pose = {"left": (-0.35, -0.7, 0.4), "right": (0.35, -0.85, -0.05), "hips": (-0.1, -0.01, 0.04)}
     if rng.random() < 0.3:
-        chamber, strike, trunk = (0.15, 0.35, 0.1), (0.85, high, 0.15), (0.0, -0.4, 0)
+        chamber, strike, trunk = (0.12, 0.3, 0.15), (0.65, high, 0.7), (-0.1, -0.3, 0)
     else:
         chamber, strike, trunk = (0, 0.25, 0.2), (-0.03, high, 1.0), (-0.18, -0.08, 0)
     return [

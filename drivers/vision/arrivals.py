@@ -16,6 +16,8 @@ from kinact.drivers.vision.view import View
 STIR = 0.01
 #: Changes within this many seconds of each other are one movement.
 _MOMENT = 0.5
+#: The height of a chair's back, in metres.
+_CHAIR = 0.97
 #: Points that keep within this many metres of a plane, as a standard deviation, are no body.
 _FLAT = 0.025
 #: Metres from the top of a head down to the face, the chest and the lower thighs.
@@ -43,9 +45,8 @@ class Motion:
         moving = arrived & grown(self._arrived > time - _MOMENT, 7)
         np.putmask(self._arrived, arrived, time)
         # A cell keeps its old reading until it has changed by enough, so that slow movement adds up.
-        np.putmask(
-            self._last, arrived | ((depth > self._last + tolerance(self._last)) & (depth < FAR)), depth
-        )
+        receded = (depth > self._last + tolerance(self._last)) & (depth < FAR)
+        np.putmask(self._last, arrived | receded, depth)
         return moving
 
 
@@ -57,15 +58,16 @@ def with_heads(
     This looks at the image alone, so it also finds whoever has been learnt as part of the room. Shape is
     enough only among `new` cells: asked every second for months, noise would make a person of any coat.
     """
-    # Movement under the chest does not count: it may be a chair's.
     stirred = view.points[:, moving]
     for top, sure in [*((top, True) for top in hints), *_sure_heads(view, free, new)]:
-        near = (np.hypot(stirred[0] - top[0], stirred[2] - top[2]) < LAP) & (stirred[1] > top[1] - _CHEST)
+        # Movement low down does not count: it may be a chair's.
+        lowest = max(top[1] - _CHEST, min(_CHAIR, top[1] - 2 * _FACE))
+        near = (np.hypot(stirred[0] - top[0], stirred[2] - top[2]) < LAP) & (stirred[1] > lowest)
         if not sure and not near.any():
             continue
         behind = _behind(view, top)
         body, trunk = _body(view, blobs(view.depth, free & (view.depth < in_front_of(behind))), top)
-        upper = trunk & (view.points[1] > top[1] - _CHEST)
+        upper = trunk & (view.points[1] > lowest)
         if trunk.any() and (sure or view.area(upper & moving) > STIR) and not _is_door(view.points[:, trunk]):
             yield Arrival(top, body, behind)
 

@@ -122,5 +122,8 @@ def _is_current(track: Track, view: View) -> bool:
     if view.time - track.seen <= _LOST:
         return view.time - track.alive < _LIFELESS
     x, z = track.place
-    index, inside = view.stage.locate(np.array([x, track.top - WAIST / 2, z]))
-    return bool(inside and view.points[2].take(index) < z - TRUNK and view.time - track.seen < _HIDDEN)
+    # They were last seen at the edge of whatever hides them, so look to both sides.
+    probes = [(x + aside, max(track.top - WAIST, track.top / 2), z) for aside in (-TRUNK, 0, TRUNK)]
+    index, inside = view.stage.locate(np.array(probes))
+    covered = inside & (view.points[2].take(index) < z - TRUNK)
+    return bool(covered.any() and view.time - track.seen < _HIDDEN)

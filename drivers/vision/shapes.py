@@ -1,4 +1,7 @@
-"""Telling people from things by their shape: a head of the right size, over a trunk."""
+"""Telling people from things by their shape: a head of the right size, over a trunk.
+
+All measures are in metres, and leave room for hair, coats, a side view and cells of 3 cm.
+"""
 
 from typing import NamedTuple
 
@@ -27,7 +30,7 @@ _CLEAR = 0.15
 
 
 class Head(NamedTuple):
-    """The top of a head in level coordinates. `certain` says that the shape leaves no doubt without movement."""
+    """The top of a head in level coordinates. `certain` says that the shape alone leaves no doubt."""
 
     top: NDArray[np.float32]
     certain: bool

@@ -93,6 +93,9 @@ def follow(tracks: list[Track], view: View, foreground: Cells, before: Owners) -
     claims = pieces.shares(_nearest(distance, TRUNK), len(tracks)) > _GLIMPSE
     kept = np.where(distance.min(axis=0) < LAP, before.take(pieces.index), NOBODY)
     claims |= pieces.shares(kept, len(tracks)) > np.maximum(pieces.sizes / 2, _GLIMPSE)
+    # Whoever walks through the place of somebody who has gone from sight stays themselves.
+    seen = np.array([track.seen for track in tracks])
+    claims[seen < seen.max()] &= ~claims[seen == seen.max()].any(axis=0)
     _recover(claims, tracks, pieces, view.time)
     _add_limbs(claims, tracks, pieces, expected)
 

@@ -60,6 +60,14 @@ def test_somebody_who_never_moves_stays_whole_for_minutes():
     assert min(score.overlaps) > 0.95
 
 
+def test_somebody_who_walks_to_where_another_vanished_keeps_their_own_id():
+    scene = scenes.Set(1, fps=10)
+    stays, goes = scene.actor(0.6, 2.8), scene.actor(-0.3, 2.8).rest(0.6)
+    walk = stays.walk([(-0.3, 2.8)])
+    shots = scene.film([goes, goes + np.array([9, 0, 0])], [walk])
+    assert Score().add(shots).switches == 0
+
+
 def test_a_chair_that_jumps_about_is_nobody():
     shots = held((stills(False, -0.8), 3), (stills(False, 0.8), 4), (stills(False), 3))
     assert not any(frame.people for frame in perceive(frame for frame, _ in shots))
