@@ -120,7 +120,7 @@ class WordStream:
         self._descriptor = descriptor
         self._ticker = Ticker()
         self._nothing = np.zeros(descriptor.width)
-        self._sums = RunningSums(descriptor.readout, self._nothing)
+        self._sums = RunningSums(descriptor.readout)
         self._sampler: EnergySampler | None = None
 
     def push(self, time: float, observation: NDArray) -> NDArray | None:
