@@ -63,6 +63,13 @@ def test_a_run_records_into_a_folder_and_the_replay_repeats_it(tmp_path):
     assert detect(path) == live != []
 
 
+def test_a_run_on_raw_depth_is_repeated_by_its_recording(tmp_path):
+    write_recording(room := tmp_path / "room.mcap", Performance(["wave"], depth="kinect2").frames())
+    live, _ = run_recorded(room, tmp_path / "run.mcap", "--record-depth")
+    assert detect(tmp_path / "run.mcap") == live
+    assert [label for _, _, label, *_ in live] == ["wave"]
+
+
 def test_a_full_disk_stops_the_recording_and_not_the_recognition(tmp_path):
     path = tmp_path / "run.mcap"
     live, log = run_recorded("demo", path, preexec_fn=small_disk(100_000))
