@@ -11,7 +11,7 @@ from kinact.drivers.tracker.points import person_points
 from kinact.drivers.tracker.steadying import Steadier
 
 #: Points of the person that the network sees. More are steadier and slower.
-POINTS = 160
+POINTS = 96
 #: After this many seconds without a skeleton, the last one says nothing about the next.
 GAP = 0.5
 #: The network's logit of being a body is limited to this size and averaged over this many seconds, so that one

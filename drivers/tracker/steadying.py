@@ -4,11 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 #: Seconds over which a joint that stays within its own noise is averaged.
-CALM = 0.12
+CALM = 0.25
 #: A joint's noise from frame to frame, as a share of its expected error.
-NOISE = 0.8
+NOISE = 0.3
 #: Seconds over which the direction of a joint's movement is judged.
-TREND = 0.06
+TREND = 0.1
 
 
 class Steadier:
@@ -26,6 +26,6 @@ class Steadier:
         """Steady joints (20, 3) for new estimates with expected errors (20,), `elapsed` seconds after the last."""
         step = joints - self._joints
         self._drift += (step - self._drift) * (elapsed / (elapsed + TREND))
-        haste = 1 + (self._drift**2).sum(axis=1) / (NOISE * errors) ** 2 * 8
+        haste = 1 + (self._drift**2).sum(axis=1) / (NOISE * errors) ** 2
         self._joints = self._joints + step * (elapsed / (elapsed + CALM / haste))[:, None]
         return self._joints

@@ -80,6 +80,7 @@ def _rendered_body(poses: Poses, rng: np.random.Generator) -> Iterator[tuple]:
     if seated and pose[sk.HIP_CENTER, 1] > SEAT_HEIGHT + 0.1:
         shot.add_boxes(chair(0, 0, yaw), in_mask=rng.random() < 0.5)
     shot.add_clutter()
+    shot.add_dark_patches(joints[sk.HEAD])
     yield from _example(shot.develop(), shot.intrinsics, _facing_camera(joints))
 
 
@@ -108,6 +109,7 @@ def _rendered_thing(rng: np.random.Generator) -> Iterator[tuple]:
         ends = rng.normal((0, rng.uniform(0.2, 0.9), 0), rng.uniform(0.05, 0.3, 3), (count, 2, 3))
         shot.add_capsules(np.column_stack([shot.locate(ends).reshape(-1, 6), rng.uniform(0.04, 0.25, count)]))
     shot.add_clutter()
+    shot.add_dark_patches()
     yield from _example(shot.develop(), shot.intrinsics, None)
 
 

@@ -71,10 +71,20 @@ class Poses:
             if rng.random() < 0.25:
                 for joint in (arm.start, arm.start + 1):
                     _bend(pose[joint : arm.stop], Rotation.from_rotvec(rng.normal(0, 0.4, 3)).as_matrix())
-        if seated:
-            _sit(pose, rng)
-        if rng.random() < 0.1:
-            _bend(pose[: sk.HIP_LEFT], rotation(0, rng.uniform(-70, 15)) @ rotation(2, rng.normal(0, 10)))
+        luck = rng.random()
+        crouching = not seated and luck < 0.07
+        if seated or crouching:
+            _fold_legs(pose, rng, crouching)
+        elif luck > 0.92:
+            kick = rotation(1, rng.uniform(-100, 100)) @ rotation(0, rng.uniform(20, 95))
+            _bend(pose[_LEGS[rng.integers(2)]], kick)
+        if rng.random() < (0.7 if crouching else 0.14):
+            lean = rotation(0, rng.uniform(-85, 15)) @ rotation(2, rng.normal(0, 10))
+            _bend(pose[: sk.HIP_LEFT], lean)
+            for arm in _ARMS if rng.random() < 0.6 else ():
+                _bend(pose[arm], lean.T)  # still hanging down
+        elif rng.random() < 0.12:
+            _bend(pose[: sk.HIP_LEFT], rotation(1, rng.normal(0, 35)))
         return grounded(pose)
 
     def _real(self, rng: np.random.Generator) -> NDArray:
@@ -88,9 +98,9 @@ def _bend(chain: NDArray, turn: NDArray) -> None:
     chain[:] = (chain - chain[0]) @ turn.T + chain[0]
 
 
-def _sit(pose: NDArray, rng: np.random.Generator) -> None:
-    """Thighs forward and shins down. The SDK's hips lie above the seat, so its thighs slope."""
-    slope, tuck = rng.uniform(0.1, 0.6), rng.uniform(-0.6, 0.3)
+def _fold_legs(pose: NDArray, rng: np.random.Generator, crouching: bool) -> None:
+    """Sit, or crouch with the shins tucked under. The SDK's hips lie high, so its thighs slope."""
+    slope, tuck = rng.uniform(0.1, 0.6), rng.uniform(0.5, 2.5) if crouching else rng.uniform(-0.6, 0.3)
     for leg, outward in zip(_LEGS, (-1, 1), strict=True):
         thigh = (outward * rng.uniform(-0.05, 0.4), -slope, -1)
         directions = np.array([thigh, (0, -1, tuck), (0, -0.5, -1)]) + rng.normal(0, 0.08, (3, 3))

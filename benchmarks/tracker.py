@@ -1,0 +1,180 @@
+"""The body tracker against the Kinect SDK: `python -m benchmarks.tracker --help`."""
+
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import typer
+from numpy.typing import NDArray
+
+from benchmarks import data_folder
+from benchmarks.compositing import place_in_room, shift_into_room
+from benchmarks.datasets import numbers
+from kinact.drivers import skeleton as sk
+from kinact.drivers.formats import open_recording
+from kinact.drivers.formats.pairs import UTD_LAG
+from kinact.drivers.frame import Frame
+from kinact.drivers.perception import Perception
+from kinact.drivers.simulator.performer import Performance
+from kinact.drivers.simulator.render import Renderer
+from kinact.drivers.simulator.room import Camera, Room
+from kinact.drivers.simulator.sensor import SENSORS
+from kinact.drivers.tracker import BodyTracker
+from kinact.drivers.tracker.network import WEIGHTS, Network
+from kinact.models.track import Track
+from kinact.models.training.data import Example
+from kinact.models.training.fit import train
+from tools.train_tracker.footage import SUBJECTS, Take, skeletons, takes
+
+#: The subjects whom the weights behind the published figures never saw.
+HELD_OUT = (5, 6)
+#: Millimetres in a unit of MSR-Action3D's depth: the slope of its skeletons' distances against its pixels.
+MSR_UNIT = 5
+HANDS = [sk.HAND_LEFT, sk.HAND_RIGHT]
+#: Other sensors and places for UTD-MHAD's people: the sensor, the camera, and metres aside and away.
+ROOMS = (
+    ("kinect1", Camera(0.8, -2), 0.5, 3.6),
+    ("kinect1", Camera(1.9, 18, 2), -0.5, 3.0),
+    ("kinect2", Camera(1.2, 3), 0.3, 2.0),
+)
+
+Weights = Annotated[Path, typer.Option(help="Other weights than the shipped ones.")]
+app = typer.Typer(add_completion=False)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One clip's skeletons (T, 20, 3) from the SDK and from the tracker, which has NaN where it gave none."""
+
+    action: int
+    subject: int
+    times: NDArray
+    sdk: NDArray
+    tracked: NDArray
+
+    def example(self, tracked: bool) -> Example:
+        found = np.isfinite(self.tracked[:, 0, 0]) | (not tracked)
+        track = Track(self.times[found], (self.tracked if tracked else self.sdk)[found])
+        return Example.clip("", track, f"a{self.action:02}", str(self.subject))
+
+
+def follow(frames: Iterable[Frame], weights: Path) -> Iterator[tuple[NDArray, NDArray]]:
+    """The joints and confidences of each frame's largest person, or NaN."""
+    tracker, nothing = BodyTracker(Network.load(weights)), np.full((sk.JOINTS, 3), np.nan, np.float32)
+    for frame in frames:
+        mask = max((person.mask for person in frame.people), key=lambda m: m.pixels.sum(), default=None)
+        body = mask and tracker.update(frame.depth, frame.intrinsics, mask, frame.time)
+        yield body or (nothing, nothing[:, 0])
+
+
+def compare(take: Take, lag: int, weights: Path = WEIGHTS) -> Comparison:
+    tracked = np.array([joints for joints, _ in follow(take.frames, weights)])[lag:][: len(take.joints)]
+    times = np.array([frame.time for frame in take.frames[: len(tracked)]])
+    return Comparison(take.action, take.subject, times, take.joints[: len(tracked)], tracked)
+
+
+def msr_takes(every: int = 1) -> Iterator[Take]:
+    """The usual MSR-Action3D clips in millimetres, less those whose skeletons have gaps or another length."""
+    folder = data_folder("msr-action3d")
+    for stem in (folder / "usual_557.txt").read_text().split()[::every]:
+        joints = skeletons(folder / "skeleton" / f"{stem}_skeleton3D.txt")
+        frames = [
+            replace(frame, depth=frame.depth * MSR_UNIT, intrinsics=replace(frame.intrinsics, metric=True))
+            for frame in open_recording(folder / "depth" / f"{stem}_sdepth.mat").frames()
+        ]
+        if len(frames) == len(joints):
+            yield Take(*numbers(stem)[:2], frames, joints)
+
+
+def in_room(take: Take, number: int) -> Take:
+    """The take in one of `ROOMS`, with the people finder's masks."""
+    sensor, camera, x, z = ROOMS[number % len(ROOMS)]
+    renderer, perception = Renderer(SENSORS[sensor], Room.random(number), camera), Perception(track=False)
+    frames = [perception.process(frame) for frame, _ in place_in_room(take.frames, renderer, x, z)]
+    joints = camera.from_room(take.joints + shift_into_room(take.frames[0], x, z))
+    return replace(take, frames=frames, joints=joints)
+
+
+def errors_row(name: str, clips: list[Comparison]) -> str:
+    errors = np.concatenate([np.linalg.norm(clip.tracked - clip.sdk, axis=-1) for clip in clips]) * 100
+    found = np.isfinite(errors).all(axis=1)
+    errors = errors[found]
+    return (
+        f"| {name} | {len(clips)} | {found.mean():.1%} | {errors.mean():.1f} | {errors[:, HANDS].mean():.1f} "
+        f"| {(errors < 10).mean():.1%} |"
+    )
+
+
+def steadiness(clips: list[Comparison]) -> str:
+    """Tremble: second differences in the first third of a second. Delay: how far hands trail along their path."""
+    ours, theirs = (
+        np.nanmean([np.linalg.norm(np.diff(joints[:10], 2, axis=0), axis=-1) for joints in side]) * 1000
+        for side in ([clip.tracked for clip in clips], [clip.sdk for clip in clips])
+    )
+    speeds = np.concatenate([np.gradient(clip.sdk[:, HANDS], clip.times, axis=0) for clip in clips])
+    behind = np.concatenate([(clip.sdk - clip.tracked)[:, HANDS] for clip in clips])
+    delay = np.nanmean(behind * speeds) / np.mean(speeds**2) * 1000
+    return f"Tremble {ours:.1f} mm (the SDK's {theirs:.1f} mm); hands trail the SDK's by {delay:.0f} ms."
+
+
+@app.command()
+def joints(weights: Weights = WEIGHTS) -> None:
+    """Distances from the SDK's joints, and steadiness."""
+    print("| Depth | Clips | Frames with a skeleton | Mean, cm | Hands, cm | Within 10 cm |")
+    print("|---|---|---|---|---|---|")
+    filmed, staged = [], []
+    for index, take in enumerate(takes(HELD_OUT)):
+        filmed.append(compare(take, UTD_LAG, weights))
+        if index % 5 == 0:
+            staged.append(compare(in_room(take, index // 5), UTD_LAG, weights))
+    print(errors_row("UTD-MHAD", filmed))
+    print(errors_row("UTD-MHAD, placed in rooms", staged))
+    print(errors_row("MSR-Action3D", [compare(take, 0, weights) for take in msr_takes(every=5)]))
+    print(steadiness(filmed))
+
+
+def recognition_row(name: str, training: list[Comparison], test: list[Comparison]) -> str:
+    models = [train([clip.example(tracked) for clip in training], effort=0.3) for tracked in (False, True)]
+    cells = []
+    for model, tracked in ((models[0], False), (models[1], True), (models[0], True)):
+        examples = [clip.example(tracked) for clip in test]
+        right = [model.labels[model.classify(one.track).argmax()] == one.spans[0].label for one in examples]
+        cells.append(f"{np.mean(right):.1%}")
+    return f"| {name} | {len(test)} | {' | '.join(cells)} |"
+
+
+@app.command()
+def recognition(weights: Weights = WEIGHTS) -> None:
+    """Accuracy on cut clips, by the skeletons that the classifier is trained and tested on."""
+    print("| Set | Test clips | SDK, SDK | Tracked, tracked | SDK, tracked |\n|---|---|---|---|---|")
+    for name, source, lag, tested in (
+        ("UTD-MHAD", takes(SUBJECTS), UTD_LAG, HELD_OUT),
+        ("MSR-Action3D", msr_takes(), 0, range(2, 11, 2)),
+    ):
+        clips = [compare(take, lag, weights) for take in source]
+        training, test = (
+            [clip for clip in clips if (clip.subject in tested) == side] for side in (False, True)
+        )
+        print(recognition_row(name, training, test), flush=True)
+
+
+@app.command()
+def speed() -> None:
+    """Milliseconds of one core for one person in one frame."""
+    for sensor in SENSORS:
+        tracker, seconds, perception = BodyTracker(), [], Perception(track=False)
+        for frame in map(perception.process, Performance(["wave", "squat"], depth=sensor).frames()):
+            for person in frame.people:
+                start = time.thread_time()
+                tracker.update(frame.depth, frame.intrinsics, person.mask, frame.time)
+                seconds.append(time.thread_time() - start)
+        print(
+            f"{sensor}: median {np.median(seconds) * 1000:.2f} ms, 99% {np.percentile(seconds, 99) * 1000:.2f} ms"
+        )
+
+
+if __name__ == "__main__":
+    app()
