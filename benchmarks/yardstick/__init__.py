@@ -1,0 +1,1 @@
+"""kinact and its peers on the same data, splits and rules. docs/accuracy.md gives the method."""

@@ -1,0 +1,146 @@
+"""The peers, given kinact's training scenes, targets, calibration and spotter."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+from aeon.transformations.collection.convolution_based import MiniRocket, MultiRocket
+from numpy.typing import NDArray
+
+from benchmarks.datasets import SKELETON
+from benchmarks.yardstick.classifiers import Classifier, NearestNeighbour, Rocket
+from benchmarks.yardstick.methods import Method
+from benchmarks.yardstick.trials import Detector, Event
+from kinact.drivers import skeleton as s
+from kinact.models.network import softmax
+from kinact.models.skeleton.bones import facing, to_bones
+from kinact.models.track import Track, interpolate
+from kinact.models.training import calibration
+from kinact.models.training.data import Example
+from kinact.models.training.exam import trial_scenes
+from kinact.models.training.fit import FIRST_ROUND
+from kinact.models.training.lesson import Choices, prepare
+from kinact.models.training.scenes import Director, Scene, make_decoys
+from kinact.models.training.student import gather_windows
+from kinact.models.training.timing import SKIP, targets
+from tools.starter_data import relabelled
+
+#: A window has this many samples, so many ticks apart: 2.1 s. A clip is resampled to `CLIP_SAMPLES`.
+SAMPLES, STEP, CLIP_SAMPLES = 22, 3, 40
+#: The ticks between decisions. The spotter gets the last decision's scores on every tick.
+STRIDE = 3
+#: Training windows for each action that is taught, and the least and most of them.
+WINDOWS_EACH, WINDOWS = 60, (3000, 8000)
+DECOYS, TRIAL_TICKS = 600, 9000
+#: MultiRocket's kernels for windows. They give 10,000 features, as many as MiniRocket's; clips get the default.
+WINDOW_KERNELS = 1250
+
+
+def series(joints: NDArray) -> NDArray:
+    """Joints (T, 20, 3) as channels (60, T): from the hip centre, in body sizes and the body's mean heading.
+
+    The hip centre's own channels hold how far it is from where it ends.
+    """
+    centred = joints - joints[:, :1]
+    size = np.linalg.norm(to_bones(joints)[:, s.SPINE :], axis=-1).sum(axis=1).mean() / 4
+    centred[:, 0] = joints[:, 0] - joints[-1, 0]
+    return (centred @ facing(joints.mean(axis=0)) / size).reshape(len(joints), -1).T.astype(np.float32)
+
+
+class FixedWindow:
+    """What `gather_windows` needs of a descriptor."""
+
+    #: Sparser than kinact's, so that fewer windows still see many scenes.
+    window_share = 0.08
+
+    def windows(self, track: Track, at: NDArray) -> NDArray:
+        ago = STEP * np.arange(SAMPLES)[::-1]
+        return np.array([series(track.skeleton[np.maximum(tick - ago, 0)]).ravel() for tick in at])
+
+
+def logits_at_ticks(classifier: Classifier, track: Track) -> NDArray:
+    """Logits (ticks, classes) for a track on the grid of ticks."""
+    windows = FixedWindow().windows(track, np.arange(0, len(track.times), STRIDE))
+    logits = classifier.logits(windows.reshape(len(windows), -1, SAMPLES))
+    return logits.repeat(STRIDE, axis=0)[: len(track.times)]
+
+
+def calibrate(classifier: Classifier, scenes: list[Scene], leads: list[float]) -> tuple[float, float]:
+    """The factor on the logits, and the threshold."""
+    logits = [logits_at_ticks(classifier, scene.track) for scene in scenes]
+    wanted = np.concatenate([targets(track.times, marks, len(leads)) for track, marks in scenes])
+    sample = np.flatnonzero(wanted != SKIP)[::10]
+    factor = calibration.sharpness(np.concatenate(logits)[sample], wanted[sample])
+    trials = [calibration.Trial(factor * x, scene.marks) for x, scene in zip(logits, scenes, strict=True)]
+    return factor, calibration.choose_threshold(trials, leads)
+
+
+class Peer(Method):
+    """Trained as kinact is: first without some held-out examples, on which it is calibrated, then with all."""
+
+    @abstractmethod
+    def classifier(self, for_clips: bool = False) -> Classifier: ...
+
+    def train(self, examples: Sequence[Example], choices: Choices | None = None) -> Detector:
+        rng, lesson = np.random.default_rng(0), prepare(examples, choices or Choices())
+        labels, leads = zip(*((gesture.label, gesture.lead) for gesture in lesson.gestures), strict=True)
+        decoys, held = make_decoys(lesson, DECOYS, rng), calibration.held_out(examples, lesson, rng)
+        first, spare = lesson.only(set(range(len(examples))) - held), len(decoys) // 8
+        second = lesson.only(held) if held else lesson
+        budget = self.effort * np.clip(WINDOWS_EACH * len(lesson.clips), *WINDOWS)
+        classifier = self.classifier()
+
+        def learn(director: Director, share: float) -> None:
+            count = int(share * budget)
+            x, y = gather_windows(FixedWindow(), director, len(labels), count, rng, lambda done: None)
+            classifier.learn(x.reshape(count, -1, SAMPLES), y)
+
+        learn(Director(first, SKELETON, decoys[spare:], rng), FIRST_ROUND)
+        examiner = Director(second, SKELETON, decoys[:spare], rng)
+        scenes = trial_scenes(examiner, SKELETON, bool(held), TRIAL_TICKS, rng)
+        factor, threshold = calibrate(classifier, scenes, list(leads))
+        learn(Director(second, SKELETON, decoys, rng), 1 - FIRST_ROUND)
+
+        def detect(track: Track) -> list[Event]:
+            scores = softmax(factor * logits_at_ticks(classifier, track.on_ticks()))[:, :-1]
+            return [(track.times[0] + t, labels[c]) for t, c in calibration.spot(scores, threshold, leads)]
+
+        return detect
+
+    def train_starter(self, sets: Sequence[str]) -> Detector:
+        return self.train([example for name in sets for example in relabelled(name)], Choices(mirror=["*"]))
+
+    def name_clips(self, examples: Sequence[Example], clips: Sequence[Track]) -> list[str]:
+        def resampled(tracks: Sequence[Track]) -> NDArray:
+            moments = (np.linspace(0, len(track.times) - 1, CLIP_SAMPLES) for track in tracks)
+            return np.array(
+                [series(interpolate(t.skeleton, at)) for t, at in zip(tracks, moments, strict=True)]
+            )
+
+        labels, y = np.unique([example.spans[0].label for example in examples], return_inverse=True)
+        taught = resampled([example.track for example in examples])
+        return labels[self.classifier(for_clips=True).name(taught, y, resampled(clips))].tolist()
+
+
+class Mini(Peer):
+    name = "MiniRocket"
+
+    def classifier(self, for_clips: bool = False) -> Classifier:
+        return Rocket(MiniRocket(random_state=0))
+
+
+class Multi(Peer):
+    name = "MultiRocket"
+
+    def classifier(self, for_clips: bool = False) -> Classifier:
+        return Rocket(MultiRocket(random_state=0, **({} if for_clips else {"n_kernels": WINDOW_KERNELS})))
+
+
+class Dtw(Peer):
+    name = "DTW"
+
+    def classifier(self, for_clips: bool = False) -> Classifier:
+        return NearestNeighbour(shortlist=100) if for_clips else NearestNeighbour()
+
+
+PEERS: dict[str, type[Peer]] = {"minirocket": Mini, "multirocket": Multi, "dtw": Dtw}
