@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import json
 import mimetypes
 from collections.abc import Callable
 from contextlib import suppress
@@ -30,7 +31,7 @@ from kinact.drivers.labels import check_label
 STATIC = Path(__file__).with_name("static")
 #: The least seconds between two updates of one browser, without and with a depth image.
 INTERVAL, DEPTH_INTERVAL = 0.02, 0.05
-#: The most bytes in a call, which is room for 50,000 labelled actions.
+#: The most bytes in a call, which is room for tens of thousands of labelled actions.
 MAX_BODY = 4_000_000
 
 
@@ -156,9 +157,9 @@ def _route(name: str, function: Callable[..., Any]) -> Route:
             if int(request.headers.get("content-length", MAX_BODY + 1)) > MAX_BODY:
                 raise KinactError(f"A call must state its length, which may be {MAX_BODY:,} bytes at most.")
             arguments = msgspec.structs.asdict(decode(await request.body()))
-            result, status = await run_in_threadpool(function, **arguments), 200
-        except (KinactError, OSError, msgspec.DecodeError, UnicodeDecodeError, ClientDisconnect) as error:
-            result, status = {"error": str(error)}, 400
-        return Response(msgspec.json.encode(result), status, media_type="application/json")
+            body, status = msgspec.json.encode(await run_in_threadpool(function, **arguments)), 200
+        except (KinactError, OSError, msgspec.DecodeError, UnicodeError, ClientDisconnect) as error:
+            body, status = json.dumps({"error": str(error)}).encode(), 400
+        return Response(body, status, media_type="application/json")
 
     return Route(f"/api/{name}", call, methods=["POST"])

@@ -89,6 +89,8 @@ class Library:
 
 def unused(path: Path) -> Path:
     """The path with a number added to its stem, above any that its folder has."""
-    numbers = [other.stem.removeprefix(f"{path.stem}-") for other in path.parent.glob("*")]
-    number = 1 + max((int(text) for text in numbers if text.isdecimal()), default=0)
+    others = (other.stem.rpartition("-") for other in path.parent.iterdir())
+    number = 1 + max(
+        (int(end) for stem, _, end in others if stem == path.stem and end.isdecimal()), default=0
+    )
     return path.with_stem(f"{path.stem}-{number:03}")

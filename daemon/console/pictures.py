@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 from kinact.drivers.frame import Frame
 
 #: Blue, green and red of the room, and of each person by id. static/js/colours.js has the same for people.
-ROOM = (172, 140, 118)
+ROOM = (190, 150, 120)
 PEOPLE = ((191, 212, 45), (36, 191, 251), (250, 139, 167), (182, 114, 244), (250, 165, 96), (53, 230, 163))
-#: The room fades from full brightness to its darkest between these distances, in millimetres.
-NEAR, FAR = 500, 7000
-#: Pictures are thinned to at most this many columns.
-WIDTH = 640
+#: People are this bright at most, so that their white skeletons stand out.
+TINT = 0.8
+#: The room would fade to black at this distance, in millimetres.
+FAR = 7500
 
 
 def millimetres(points: NDArray | None) -> list[int] | None:
@@ -48,16 +48,15 @@ def depth_picture(frame: Frame) -> dict[str, Any] | None:
     depth: NDArray = frame.depth
     if not lens.metric:
         depth = cv2.normalize(depth, depth.copy(), 0, FAR // 2, cv2.NORM_MINMAX)
-    step = -(-width // WIDTH)
-    shade = _shade(np.ascontiguousarray(depth[::step, ::step]))
-    picture = cv2.merge([cv2.convertScaleAbs(shade, alpha=channel / 255) for channel in ROOM])
-    for person in frame.people if step == 1 else ():
+    room, lit = _lighting(depth)
+    picture = cv2.merge([cv2.convertScaleAbs(room, alpha=channel / 255) for channel in ROOM])
+    for person in frame.people:
         if (mask := person.mask) is not None:
             patch = np.s_[
                 mask.top : mask.top + mask.pixels.shape[0], mask.left : mask.left + mask.pixels.shape[1]
             ]
-            tint = np.array(PEOPLE[(person.id - 1) % len(PEOPLE)]) / 255
-            picture[patch][mask.pixels] = shade[patch][mask.pixels, None] * tint
+            tint = np.array(PEOPLE[(person.id - 1) % len(PEOPLE)]) * TINT / 255
+            picture[patch][mask.pixels] = lit[patch][mask.pixels, None] * tint
     return {
         "time": float(frame.time),
         "jpeg": cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes(),
@@ -67,12 +66,28 @@ def depth_picture(frame: Frame) -> dict[str, Any] | None:
     }
 
 
-def _shade(depth: NDArray) -> NDArray:
-    """Brightness as uint8: less with distance, and less again on surfaces that turn away from the sensor."""
+def _smoothed(depth: NDArray) -> NDArray:
+    """Half the size, in float32, with small holes closed and most of the noise gone."""
     import cv2
 
-    fade = cv2.convertScaleAbs(np.minimum(depth, FAR), alpha=-200 / (FAR - NEAR), beta=230)
-    smooth = cv2.blur(depth.astype(np.float32), (3, 3))
-    slope = np.abs(cv2.Sobel(smooth, cv2.CV_32F, 1, 0)) + np.abs(cv2.Sobel(smooth, cv2.CV_32F, 0, 1))
-    relief = 0.45 + 0.55 / (1 + 12 * slope / (smooth + 1))
-    return np.where(depth > 0, fade * relief, 14).astype(np.uint8)
+    half = np.ascontiguousarray(depth[::2, ::2])
+    closed = cv2.morphologyEx(half, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
+    return cv2.medianBlur(np.where(half > 0, half, closed), 5).astype(np.float32)
+
+
+def _lighting(depth: NDArray) -> tuple[NDArray, NDArray]:
+    """Brightness as uint8 in the shape of `depth`: for the room, which fades with distance, and for people.
+
+    Both are darker where a surface turns away from the sensor.
+    """
+    import cv2
+
+    z = _smoothed(depth)
+    soft = cv2.blur(z, (5, 5))
+    slope = (np.abs(cv2.Sobel(soft, cv2.CV_32F, 1, 0)) + np.abs(cv2.Sobel(soft, cv2.CV_32F, 0, 1))) / (z + 1)
+    relief = 140 + 115 / (1 + 8 * slope)
+    fade = np.where(z > 0, np.clip(1 - z / FAR, 0.15, 1), 0.08)
+    room, people = (
+        cv2.resize(light.astype(np.uint8), depth.shape[::-1]) for light in (relief * fade, relief)
+    )
+    return room, people

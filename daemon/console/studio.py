@@ -89,10 +89,12 @@ class Studio:
         """Stop recording. Finished takes stay."""
         self._stop.set()
 
-    def keep_mistake(self) -> None:
-        """Make a draft of background from the motion that was last taken for an action."""
+    def keep_mistake(self) -> str | None:
+        """Make a draft of background from the last action, and return its label, or else from the last seconds."""
         self._check_room(1)
-        self._add(BACKGROUND, Take(self._feed.last_mistake()), None)
+        label, frames = self._feed.last_mistake()
+        self._add(BACKGROUND, Take(frames), None)
+        return label
 
     def drafts(self) -> list[dict[str, Any]]:
         with self._lock:

@@ -37,7 +37,7 @@ on("capture", ({ capture }) => {
   if (!dialog.open) dialog.showModal();
   const { label, number, takes, left } = capture;
   setText($("countdown-title"), `${label} · take ${number} of ${takes}`);
-  setText($("countdown-cue"), left === 0 ? "Go" : `${left ?? "…"}`);
+  setText($("countdown-cue"), left === 0 ? "Go" : `${left ?? ""}`);
   dialog.classList.toggle("go", left === 0);
   if (left !== null && left !== lastCue) beep(left ? 520 : 1040, left ? 0.12 : 0.4);
   lastCue = left;

@@ -13,7 +13,9 @@ const HEAD_RADIUS = 0.105;
 
 /** A joint in metres. */
 export const joint = (joints, index) => [0, 1, 2].map((axis) => joints[3 * index + axis] / 1000);
-export const lowest = (joints) => Math.min(...joints.filter((_, index) => index % 3 === 1)) / 1000;
+const heights = (joints) => joints.filter((_, index) => index % 3 === 1);
+export const lowest = (joints) => Math.min(...heights(joints)) / 1000;
+export const highest = (joints) => Math.max(...heights(joints)) / 1000;
 
 /** A skeleton. Unless it is `bare`, as over a depth image, it is given a body. */
 export function drawFigure(pen, project, { id, joints }, bare) {

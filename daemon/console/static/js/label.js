@@ -21,6 +21,8 @@ const track = new Track($("track"), player, {
   selected: askForLabel,
 });
 
+/** The replayed recording is named by its whole path, if it is outside the data folder. */
+const title = (name) => (/^([\\/]|\w:\\)/.test(name) ? `${fileName(name)} (being replayed)` : name);
 const isUnsaved = () => recording !== null && JSON.stringify(spans) !== JSON.stringify(recording.spans);
 
 export const enter = attempt(async () => {
@@ -28,7 +30,7 @@ export const enter = attempt(async () => {
   const names = [...new Set([...recordings, recording].filter(Boolean).map(({ name }) => name))];
   $("label-none").hidden = names.length > 0;
   setText($("label-folder"), folder);
-  $("recording").replaceChildren(...names.map((value) => el("option", { value }, value)));
+  $("recording").replaceChildren(...names.map((value) => el("option", { value }, title(value))));
   if (recording) $("recording").value = recording.name;
   else if (names.length) await open(names[0]);
 });

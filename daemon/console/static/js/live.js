@@ -65,8 +65,9 @@ function eventRow(event) {
 const togglePause = attempt(() => state.facts?.duration && call("replay/pause", { paused: !state.facts.paused }));
 const seek = latestOnly((seconds) => call("replay/seek", { seconds }));
 const keepMistake = attempt(async () => {
-  await call("takes/mistake");
-  notify("Kept as an example of background. Review and save it under Teach, then train again.");
+  const label = await call("takes/mistake");
+  const what = label ? `what was taken for “${label}”` : "the last seconds";
+  notify(`Kept ${what} as background. Review and save it under Teach, then train again.`);
 });
 
 on("scene events facts", showScene);

@@ -1,7 +1,7 @@
 // A picture of people: over their depth image, or on a drawn floor when there are only skeletons.
 
 import { surface } from "./dom.js";
-import { drawFigure, drawTag, joint, lowest } from "./figure.js";
+import { drawFigure, drawTag, highest, joint, lowest } from "./figure.js";
 
 /** The drawn floor is seen from this height, and from this far behind the sensor, in metres. */
 const [EYE_HEIGHT, EYE_BACK] = [1.7, 2];
@@ -32,7 +32,7 @@ export class Stage {
   /** Holds the view still, around everyone in these frames. */
   frame(frames) {
     const step = Math.ceil(frames.length / 200);
-    this.#view = viewOf(frames.filter((_, index) => index % step === 0).flatMap(({ people }) => people));
+    this.#view = viewOf(frames.filter((_, index) => index % step === 0).flatMap(({ people }) => people), true);
     this.#fixed = true;
   }
 
@@ -58,8 +58,11 @@ export class Stage {
 
 const place = (person) => person.joints ?? person.position;
 
-/** The floor's height, and the edges of what must be seen from the eye. Null if nobody has a skeleton. */
-function viewOf(people) {
+/**
+ * The floor's height, and the edges of what must be seen from the eye. Null if nobody has a skeleton.
+ * A `tight` view leaves no room for arms that might yet be raised.
+ */
+function viewOf(people, tight = false) {
   const bodies = people.map(({ joints }) => joints).filter(Boolean);
   if (!bodies.length) return null;
   const floor = bodies.map(lowest).sort((one, other) => one - other)[bodies.length >> 1];
@@ -69,7 +72,7 @@ function viewOf(people) {
     const [far, eye] = [distance(z), floor + EYE_HEIGHT - lowest(body)];
     view.left = Math.min(view.left, (x - REACH) / far);
     view.right = Math.max(view.right, (x + REACH) / far);
-    view.top = Math.min(view.top, (eye - ABOVE) / far);
+    view.top = Math.min(view.top, (eye - (tight ? highest(body) - lowest(body) + 1.5 * BELOW : ABOVE)) / far);
     view.bottom = Math.max(view.bottom, (eye + BELOW) / far);
   }
   return view;

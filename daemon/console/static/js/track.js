@@ -26,7 +26,8 @@ export class Track {
       canvas.onpointermove = (move) => {
         const time = this.#timeAt(move);
         dragging ||= Math.abs(move.offsetX - down.offsetX) > DRAG_PIXELS;
-        if (dragging) marks.select(Math.min(anchor, time), Math.max(anchor, time));
+        if (!dragging) return;
+        marks.select(Math.min(anchor, time), Math.max(anchor, time));
         player.seek(time);
       };
       canvas.onlostpointercapture = () => {

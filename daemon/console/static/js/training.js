@@ -6,6 +6,9 @@ import { on } from "./feed.js";
 import { modelName } from "./header.js";
 import { attempt } from "./notices.js";
 
+/** A path as a shell takes it. */
+const quoted = (path) => (/^[\w/\\:.-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`);
+
 function outcome({ state, stage, percent, error, model }, inUse) {
   if (state === "running") {
     return [el("p.progress", {}, el("span", {}, `${stage}…`), el("span.aside", {}, `${percent}%`)), bar(percent / 100)];
@@ -15,7 +18,7 @@ function outcome({ state, stage, percent, error, model }, inUse) {
   if (!inUse) return [];
   return [
     el("p.done", {}, "The new model is in use."),
-    el("p.hint", {}, "It knows only the gestures above. To start with it next time, add ", el("code", {}, `--model ${model}`)),
+    el("p.hint", {}, "It knows only the gestures above. To start with it next time, add ", el("code", {}, `--model ${quoted(model)}`)),
   ];
 }
 
