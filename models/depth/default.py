@@ -16,7 +16,7 @@ from kinact.models.skeleton.running import Readout, box
 from kinact.models.track import Track
 
 #: The borders, in ticks ago, of the stretches whose words are summed.
-BORDERS = (0, 14, 36, 85)
+BORDERS = (0, 25, 80)
 #: The posture is read from maps pooled to this many cells a side, along so many principal axes.
 POSTURE_CELLS, POSTURE_AXES = 8, 24
 #: The say of a clip's mean posture, beside 1 for each of its two kinds of words. It tells held poses apart.

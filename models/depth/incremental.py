@@ -20,6 +20,9 @@ RADIUS_FOLLOW = 0.015
 FULL = 0.85
 #: One step of energy, in moving cells. It is more than a Kinect's noise moves, and less than a forearm covers.
 STEP = 30
+#: A sensor's noise grows with the square of the distance. Beyond this many radii, about 3 m for an adult, so
+#: does the energy that it takes to be heard at all, up to so many steps.
+NEAR, FAR_STEPS = 6.5, 3.0
 #: The energy, in steps, between the two frames of each level's E-GTI.
 LEVELS = (1, 5)
 #: A frame counts for at most this many steps, so that a glitch does not outweigh an action.
@@ -68,7 +71,8 @@ class EnergySampler:
         points, radius = centred(cloud)
         maps = self._project(points)
         steps = np.count_nonzero(np.abs(maps.astype(np.int16) - self.maps) > FLOOR) / STEP
-        if steps < 1:
+        distance = float(cloud[::16, 2].mean()) / self._radius
+        if steps < min(max((distance / NEAR) ** 2, 1), FAR_STEPS):
             return None
         weight = min(float(steps), MAX_STEPS)
         self._past.appendleft((self.maps, weight))

@@ -15,7 +15,7 @@ from kinact.models.track import Track
 
 SVM_COST = 10.0
 #: The stream's window lengths in ticks.
-WINDOWS = (15, 40, 80)
+WINDOWS = (25, 80)
 #: Added to a window's votes before they are scaled to sum 1, or a single twitch would look like an action.
 STILLNESS = 20.0
 

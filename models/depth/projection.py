@@ -60,8 +60,10 @@ def clip_maps(clouds: Sequence[NDArray]) -> NDArray[np.uint8]:
 
     As in the paper, the axes are the image's columns and rows and the depth, and each frame is shifted
     sideways by its vertical line. Unlike there, the shift has some `PLAY`: an arm that swings out moves the
-    line too, and following it exactly would paint the whole outline as motion.
+    line too, and following it exactly would paint the whole outline as motion. No clouds give one empty frame.
     """
+    if not clouds:
+        return np.zeros((1, 3, SIZE, SIZE), np.uint8)
     frames = [np.stack([x / z, -y / z, z]) for x, y, z in (cloud.T for cloud in clouds)]
     points = np.concatenate(frames, axis=1)
     frames = np.split(points, np.cumsum([len(cloud) for cloud in clouds])[:-1], axis=1)

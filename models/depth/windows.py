@@ -16,9 +16,9 @@ from kinact.models.skeleton.running import Readout, RunningSums, Ticker
 from kinact.models.track import Track
 
 #: A stream's vocabulary is smaller than a clip's, because the classifier reads it several times each frame.
-STREAM_WORDS = 300
+STREAM_WORDS = 450
 #: Vocabularies are learned from this many clips: a choice among more, or variations of fewer.
-SAMPLE_CLIPS = 200
+SAMPLE_CLIPS = 240
 #: The share of those that are mirrored, so that there are words for the other hand.
 MIRRORED = 0.35
 
