@@ -14,7 +14,7 @@ from kinact.drivers.simulator.performer import Performance
 from tests.daemon.console.browser import chromium
 from tests.support import free_port
 
-SCRIPT = ("swipe_left", "clap", "throw", "bow", "wave")
+SCRIPT = ("swipe_left", "clap", "throw", "swipe_right", "push", "wave")
 LAST_ACTION = "() => document.querySelectorAll('.person h3 .name')[1]?.textContent === 'wave'"
 
 

@@ -43,8 +43,8 @@ class Console:
         self._feed = Feed()
         self._library = Library(config)
         self._studio = Studio(config, self._feed, self._library)
-        self._trainer = Trainer(self._library, config.read, daemon)
-        self._labeller = Labeller(self._library, config.read)
+        self._trainer = Trainer(self._library, daemon)
+        self._labeller = Labeller(self._library)
         self._browsers = 0
         self._counting = asyncio.Lock()
 

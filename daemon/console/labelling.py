@@ -13,7 +13,6 @@ from kinact.daemon.console.pictures import depth_picture, poses
 from kinact.daemon.recorder import without_depth
 from kinact.drivers.cleaning import Cleaner
 from kinact.drivers.errors import KinactError
-from kinact.drivers.formats import ReadOptions
 from kinact.drivers.frame import Frame
 from kinact.drivers.labels import Span, labels_path, read_labels, write_labels
 
@@ -28,8 +27,8 @@ READ_ON = 2.0
 class Labeller:
     """A label file's `version` is a digest of its content, and None if there is none."""
 
-    def __init__(self, library: Library, options: ReadOptions) -> None:
-        self._library, self._options = library, options
+    def __init__(self, library: Library) -> None:
+        self._library = library
         self._skeletons, self._images = _Reader(library), _Reader(library)
         self._written: dict[Path, str | None] = {}
         self._lock = threading.Lock()
@@ -39,12 +38,13 @@ class Labeller:
         if recording.duration > MAX_HOURS * 3600:
             raise KinactError(f"{recording.path} is over {MAX_HOURS} hours long. Label shorter recordings.")
         path = labels_path(recording.path)
+        spans = read_labels(path, self._library.options_for(recording.path)) if path.exists() else []
         return {
             "duration": float(recording.duration),
             "inputs": sorted(recording.inputs),
             "file": str(path),
             "version": _version(path),
-            "spans": [span._asdict() for span in read_labels(path, self._options)] if path.exists() else [],
+            "spans": [span._asdict() for span in spans],
         }
 
     def poses(self, name: str, after: float | None = None) -> list[dict[str, Any]]:
@@ -65,7 +65,11 @@ class Labeller:
             found = _version(path)
             if found is not None and not found == version == self._written.get(path):
                 if not replace:
-                    why = "was there before" if found == version else "has changed since it was opened"
+                    why = (
+                        "was not written in this run of the console"
+                        if found == version
+                        else "has changed since it was opened"
+                    )
                     return {"question": f"{path.name} {why}."}
                 backup = shutil.copy2(path, unused(path.with_name(f"{path.name}.bak")))
             write_labels(path, [Span(*span) for span in spans])

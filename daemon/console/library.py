@@ -7,7 +7,7 @@ from typing import Any
 
 from kinact.daemon.config import Config
 from kinact.drivers.errors import KinactError
-from kinact.drivers.formats import Recording, distinct_recordings, open_recording
+from kinact.drivers.formats import ReadOptions, Recording, distinct_recordings, open_recording
 from kinact.drivers.formats.pairs import find_pair
 from kinact.drivers.labels import check_label, labels_path
 
@@ -19,9 +19,9 @@ class Library:
     """The recordings in the data folder, and the one that is being replayed."""
 
     def __init__(self, config: Config) -> None:
-        self.folder = config.console.data.absolute()
+        self.folder = config.console.data.resolve()
         self._options = config.read
-        self._replayed = config.recording and config.recording.absolute()
+        self._replayed = config.recording and config.recording.parent.resolve() / config.recording.name
         self._listed: dict[str, Path] = {}
 
     def contents(self) -> dict[str, Any]:
@@ -43,8 +43,13 @@ class Library:
         """The arguments for `kinact train`."""
         inside = [path.is_relative_to(self.folder) for path in self._list().values()]
         data = [self.folder] if any(inside) else []
-        if not all(inside) and self._replayed is not None and labels_path(self._replayed).exists():
-            data.append(self._replayed)
+        if self._replayed is not None and labels_path(self._replayed).exists():
+            if self._options != ReadOptions():
+                raise KinactError(
+                    f"{self._replayed} needs --read options, which would distort other examples."
+                    " Make a plain copy with `kinact convert`, and replay that."
+                )
+            data += [] if all(inside) else [self._replayed]
         if not data:
             raise KinactError("There is nothing to learn from yet. Record and save some takes first.")
         return data
@@ -63,7 +68,12 @@ class Library:
         return path
 
     def open(self, name: str) -> Recording:
-        return open_recording(self.path(name), self._options)
+        path = self.path(name)
+        return open_recording(path, self.options_for(path))
+
+    def options_for(self, path: Path) -> ReadOptions:
+        """`[read]` describes the replayed recording. A unit or a rate from it would distort our own takes."""
+        return self._options if path == self._replayed else ReadOptions()
 
     def remove(self, name: str) -> None:
         """Move an example to where training does not look. Nothing is deleted."""
@@ -79,7 +89,7 @@ class Library:
         paths = []
         if self.folder.is_dir():
             with suppress(KinactError):  # It holds none yet.
-                paths = distinct_recordings([self.folder], self._options)
+                paths = distinct_recordings([self.folder])
         listed = {path.relative_to(self.folder).as_posix(): path for path in paths}
         if self._replayed is not None and self._replayed not in listed.values():
             listed = {str(self._replayed): self._replayed} | listed

@@ -9,13 +9,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-import msgspec
-
 from kinact.daemon.console.library import Library, unused
 from kinact.daemon.console.link import Remote
 from kinact.daemon.console.priority import lower_priority
 from kinact.drivers.errors import KinactError
-from kinact.drivers.formats import ReadOptions
 
 NICENESS = 10
 #: The most remarks of one training that are shown.
@@ -39,9 +36,9 @@ class Training:
 class Trainer:
     """Each training writes a new, numbered model, so none is ever replaced."""
 
-    def __init__(self, library: Library, options: ReadOptions, daemon: Remote) -> None:
+    def __init__(self, library: Library, daemon: Remote) -> None:
         self.training: Training | None = None
-        self._library, self._options, self._daemon = library, options, daemon
+        self._library, self._daemon = library, daemon
         self._process: subprocess.Popen[str] | None = None
         self._stopped = False
         self._lock = threading.Lock()
@@ -55,11 +52,12 @@ class Trainer:
             model = unused(folder / "model.kinact")
             command = [sys.executable, "-P", "-m", "kinact.daemon", "train", "--jobs=1", f"--output={model}"]
             self._process = subprocess.Popen(
-                [*command, *_read_flags(self._options), *map(str, data)],
+                [*command, *map(str, data)],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.PIPE,
                 encoding="utf-8",
+                errors="replace",
                 env=os.environ | {"PYTHONIOENCODING": "utf-8"},
             )
             lower_priority(self._process.pid, NICENESS)
@@ -94,9 +92,3 @@ class Trainer:
             raise KinactError(cause or f"Training ended unexpectedly, with the code {code}.")
         self._daemon.ask("use_model", Path(training.model))
         return replace(training, state="done")
-
-
-def _read_flags(options: ReadOptions) -> list[str]:
-    usual = msgspec.structs.asdict(ReadOptions())
-    chosen = msgspec.structs.asdict(options).items()
-    return [f"--read={key}={value}" for key, value in chosen if value != usual[key]]

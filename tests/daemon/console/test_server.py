@@ -98,7 +98,7 @@ def test_a_label_file_of_anyone_else_is_replaced_only_on_request(served, folder)
         return served.call("recording/save", name=name, spans=[[1, 3, "kick"]], version=version, **more)
 
     version = served.call("recording/open", name=name)["version"]
-    assert "there before" in save(version)["question"]
+    assert "not written" in save(version)["question"]
     assert path.read_text() == theirs
     saved = save(version, replace=True)
     assert (folder / saved["backup"]).read_text() == theirs
@@ -151,6 +151,22 @@ def test_depth_is_pictured_and_a_watched_replay_waits_at_its_end(tmp_path):
     _, green, red = image[round(480 * (cy - fy * y / z)), round(640 * (cx + fx * x / z))].astype(int)
     assert green > 2 * red, "the lens puts the hips on the tinted person"
     assert [path.name for path in tmp_path.iterdir()] == ["room.mcap"]
+
+
+def test_read_options_apply_to_the_replayed_recording_alone(tmp_path):
+    (tmp_path / "gestures/wave").mkdir(parents=True)
+    session, _ = (
+        recording(tmp_path / name, "wave") for name in ("session.csv", "gestures/wave/take-001.csv")
+    )
+    with console(tmp_path, session, "--loop", "--read", "axes=azure") as served:
+        flipped, upright = (
+            served.call("recording/poses", name=name)[0]["people"][0]["joints"]
+            for name in (str(session), "wave/take-001.csv")
+        )
+        assert upright[10] == -flipped[10] > 0, "the height of the head"
+        served.call("recording/save", name=str(session), spans=[], version=None)
+        with pytest.raises(Refused, match="kinact convert"):
+            served.call("training/start")
 
 
 def test_an_unwatched_replay_ends_as_ever(folder):

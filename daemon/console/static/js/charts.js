@@ -5,16 +5,16 @@ import { FONT, clock } from "./dom.js";
 
 export const RULER_HEIGHT = 24;
 
-/** Lines and times from `from` to `to` seconds, with the times along the bottom. */
-export function drawRuler({ pen, height }, x, from, to) {
+/** Lines from `from` to `to` seconds, with each one's `name` along the bottom. */
+export function drawRuler({ pen, height }, x, from, to, name = (time) => clock(time, 0)) {
   const step = [1, 2, 5, 10, 30].find((seconds) => x(seconds) - x(0) > 70) ?? 60;
   pen.save();
   pen.font = `11px ${FONT}`;
-  for (let time = Math.max(Math.floor(from / step), 0) * step; time <= to; time += step) {
+  for (let time = Math.floor(from / step) * step; time <= to; time += step) {
     pen.fillStyle = LINE;
     pen.fillRect(Math.round(x(time)), 0, 1, height - 6);
     pen.fillStyle = QUIET;
-    pen.fillText(clock(time, 0), x(time) + 5, height - RULER_HEIGHT / 2);
+    pen.fillText(name(time), x(time) + 5, height - RULER_HEIGHT / 2);
   }
   pen.restore();
 }

@@ -38,11 +38,13 @@ export const enter = attempt(async () => {
 async function open(name) {
   const isChosen = () => $("recording").value === name;
   show(null);
+  setText($("loading"), "Opening…");
   try {
     const opened = { name, ...(await call("recording/open", { name })) };
     if (isChosen()) await show(opened);
   } catch (error) {
     if (!isChosen()) return;
+    setText($("loading"), "");
     $("label-problem").hidden = false;
     setText($("label-problem").lastChild, error.message);
   }
@@ -65,7 +67,7 @@ function listSpans() {
 }
 
 function changed() {
-  $("save-labels").disabled = !isUnsaved();
+  $("save-labels").disabled = !isUnsaved() && recording?.version !== null; // No action at all is worth saving too.
   setText($("unsaved"), isUnsaved() ? "Not saved" : "");
   suggestLabels(spans.map(({ label }) => label));
   track.draw();

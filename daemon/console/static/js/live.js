@@ -25,7 +25,7 @@ function showScene({ scene, events, facts, status }) {
   if (view.hidden) return;
   stage.show(scene);
   showScores($("people"), scene);
-  drawTimeline($("timeline"), events, scene?.time ?? status?.time ?? 0, scene?.people ?? []);
+  drawTimeline($("timeline"), events, scene?.time ?? status?.time ?? events.at(-1)?.time ?? 0, scene?.people ?? []);
   if (!facts?.duration) return;
   const position = scene?.position ?? 0;
   slider.max = facts.duration;

@@ -12,7 +12,7 @@ export function drawTimeline(canvas, events, now, people) {
   const { pen, width, height } = sheet;
   const x = (time) => width - MARGIN - (now - time) * PIXELS_A_SECOND;
   const from = now - width / PIXELS_A_SECOND;
-  drawRuler(sheet, x, from, now - 1);
+  drawRuler(sheet, (offset) => x(now + offset), from - now, -1, (offset) => `−${-offset} s`);
 
   const shown = events.filter(({ time }) => time >= from);
   const present = people.filter(({ scores }) => scores).map(({ id }) => id);

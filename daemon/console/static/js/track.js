@@ -46,7 +46,7 @@ export class Track {
     const seconds = this.#follow(width - 2 * MARGIN);
     const x = (time) => MARGIN + (time - this.#from) * this.#scale;
     const [from, to, base] = [this.#from - 1, this.#from + seconds + 1, height - RULER_HEIGHT];
-    drawRuler(sheet, x, from, Math.min(to, duration));
+    drawRuler(sheet, x, Math.max(from, 0), Math.min(to, duration));
     drawMotion(pen, frames.slice(indexAt(frames, from), indexAt(frames, to) + 1), x, base, base - CHIP_TOP - CHIP_HEIGHT);
     for (const { start, end, label } of this.marks.spans().filter(({ start, end }) => start < to && end > from)) {
       const wide = Math.max(x(end) - x(start), 3);
