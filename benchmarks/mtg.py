@@ -70,8 +70,10 @@ def cross_validated(describe: Callable[..., Described], costs: Iterable[float], 
     """Each odd subject against the other odd ones. No even subject is looked at."""
     data = describe(**settings)
     odd = np.isin(data.subject, ODD)
+    # The SVM needs only the vectors' dot products, and is quicker with as few columns as there are clips.
+    data = Described(np.linalg.qr(data.x[odd].T, "r").T, *(column[odd] for column in data[1:]))
     return [
-        np.mean([accuracy(data, odd & (data.subject != s), data.subject == s, cost) for s in ODD])
+        np.mean([accuracy(data, data.subject != s, data.subject == s, cost) for s in ODD])
         for cost in costs
     ]
 

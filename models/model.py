@@ -84,7 +84,9 @@ class Model:
             "examples": {gesture.label: gesture.examples for gesture in self.gestures},
             "held poses": [gesture.label for gesture in self.gestures if gesture.held],
             "either side": [gesture.label for gesture in self.gestures if gesture.mirror == gesture.label],
-            "mirror images": [f"{g.label} and {g.mirror}" for g in self.gestures if g.mirror and g.label < g.mirror],
+            "mirror images": [
+                f"{g.label} and {g.mirror}" for g in self.gestures if g.mirror and g.label < g.mirror
+            ],
             "thresholds": {key: round(value, 3) for key, value in self.thresholds.items()},
         }
         return {name: fact for name, fact in facts.items() if fact}

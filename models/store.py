@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from kinact.drivers.errors import KinactError
 from kinact.drivers.files import atomic_output
 from kinact.drivers.labels import check_label
+from kinact.drivers.skeleton import JOINTS
 from kinact.models.model import MAX_LABELS, Branch, Gesture, Model, inputs_key
 from kinact.models.network import Network
 from kinact.models.recipes import DESCRIPTORS, descriptor_class
@@ -152,12 +153,9 @@ def _branch(entry: _BranchEntry, arrays: dict[str, NDArray], labels: int) -> Bra
             f"it uses the descriptor {entry.descriptor!r}, which this kinact lacks. Upgrade kinact."
         )
     descriptor = descriptor_class(entry.descriptor)(**part("descriptor"))
-    clips = network("clips", (len(part("clips")["weight0"]), labels))
     # A model whose windows fit its descriptor cannot fail later, in the frame loop of a daemon.
-    probe = descriptor.stream().push(
-        0.0, np.linspace((-0.3, -0.8, 2.0), (0.3, 0.8, 2.2), 20, dtype=np.float32)
-    )
-    width = len(part("windows")["weight0"] if probe is None else probe)
-    return Branch(
-        descriptor, clips, network("windows", (width, labels + 1)), entry.clip_weight, entry.window_weight
-    )
+    points = np.linspace((-0.3, -0.8, 2.0), (0.3, 0.8, 2.2), JOINTS, dtype=np.float32)
+    probe = descriptor.stream().push(0.0, points)
+    windows = network("windows", (len(part("windows")["weight0"] if probe is None else probe), labels + 1))
+    clips = network("clips", (len(part("clips")["weight0"]), labels))
+    return Branch(descriptor, clips, windows, entry.clip_weight, entry.window_weight)

@@ -12,7 +12,7 @@ from scipy.signal import find_peaks
 
 from benchmarks import datasets
 from kinact.drivers import skeleton as s
-from kinact.drivers.labels import BACKGROUND, Span
+from kinact.drivers.labels import BACKGROUND
 from kinact.models.track import Track
 from kinact.models.training.data import Example
 
@@ -43,8 +43,8 @@ LABELS = {
         "lift_arms|goggles|wind_up|had_enough|change_weapon": BACKGROUND,
     },
     "florence3d": {
-        "wave": "wave", "clap": "clap", "bow": "bow", "sit_down": "sit_down", "stand_up": "stand_up",
-        "drink|phone|read_watch": BACKGROUND,
+        # Its wave and clap are one lift of the hands, in a dozen frames.
+        "bow": "bow", "sit_down": "sit_down", "stand_up": "stand_up", "drink|phone|read_watch": BACKGROUND,
     },
     "kinder-gator": {
         "wave.*": "wave", "bow": "bow", "push.*": "push", "swipe.*": SWIPE, "kick.*": "kick",
@@ -84,6 +84,19 @@ def _msrc12() -> list[Example]:
     return examples
 
 
+def _kinder_gator() -> list[Example]:
+    """Its people begin with their arms spread, for the tracker. The action's span begins once they are down."""
+    examples = []
+    for example in datasets.kinder_gator():
+        track, (span,) = example.track, example.spans
+        width = np.abs(track.skeleton[:, s.WRIST_LEFT, 0] - track.skeleton[:, s.WRIST_RIGHT, 0])
+        start = (
+            track.times[min(np.argmax(width < 0.7) + 5, len(width) // 2)] if width[0] > 0.7 else span.start
+        )
+        examples.append(replace(example, spans=(span._replace(start=start),)))
+    return examples
+
+
 SOURCES: dict[str, Callable[[], list[Example]]] = {
     "utd-mhad": datasets.utd_mhad,
     "msr-action3d": datasets.msr_action3d,
@@ -91,7 +104,7 @@ SOURCES: dict[str, Callable[[], list[Example]]] = {
     "utkinect": lambda: datasets.streams("utkinect"),
     "msrc12": _msrc12,
     "florence3d": _florence,
-    "kinder-gator": datasets.kinder_gator,
+    "kinder-gator": _kinder_gator,
 }
 
 
@@ -109,18 +122,18 @@ def _swipe(clip: Track) -> str | None:
     return "swipe_right" if rightward > leftward else "swipe_left"
 
 
-def _strikes(clip: Track) -> list[Span]:
-    """A span for each punch of a clip that may hold several."""
+def _first_strike(clip: Track) -> float:
+    """When the first punch of a clip that may hold several is over."""
     reach = clip.skeleton[:, s.SHOULDER_CENTER, 2] - clip.skeleton[:, [s.WRIST_LEFT, s.WRIST_RIGHT], 2].min(
         axis=1
     )
     peaks = clip.times[find_peaks(reach, height=0.75 * reach.max(), prominence=0.1)[0]]
-    borders = [clip.times[0], *(peaks[1:] + peaks[:-1]) / 2, clip.times[-1]]
-    return [Span(start, end, "punch") for start, end in zip(borders, borders[1:], strict=False)]  # noqa: RUF007
+    return min(peaks[0] + 0.3, clip.times[-1]) if len(peaks) > 1 else clip.times[-1]
 
 
 def relabelled(name: str) -> Iterator[Example]:
-    """One set's examples. Subjects get the set's name, as each set numbers its own."""
+    """One set's examples. They all count as one person's, so that whole sets are held out, and scores
+    and thresholds are calibrated for a stranger's room."""
     for example in SOURCES[name]():
         spans, skipped = [], list(example.skipped)
         for span in example.spans:
@@ -135,13 +148,12 @@ def relabelled(name: str) -> Iterator[Example]:
             continue
         is_clip = example.is_clip and bool(spans)
         if is_clip and spans[0].label == "punch":
-            spans = _strikes(example.track)
-            is_clip = len(spans) == 1
+            spans = [spans[0]._replace(end=_first_strike(example.track.between(*spans[0][:2])))]
         yield Example(
             f"{name} {example.name}",
             example.track,
             tuple(spans),
             is_clip,
-            f"{name} {example.person}",
+            name,
             tuple(skipped),
         )

@@ -11,11 +11,43 @@ from kinact.drivers import skeleton as s
 from kinact.drivers.simulator.performer import motion
 from kinact.models.skeleton import body
 from kinact.models.skeleton.bones import ARMS, LEGS, UPPER_BODY, facing, rotation, to_bones, to_joints, unit
-from kinact.models.track import RATE
+from kinact.models.track import RATE, Track
+from kinact.models.training.lesson import Lesson
+from kinact.models.training.likeness import distances, extent, signature
 from kinact.models.training.variation import wander
+
+#: The shares of decoys that are invented, that are walking or fidgeting, and that are actions played
+#: backwards. The rest are near misses.
+INVENTED, EVERYDAY, BACKWARDS = 0.35, 0.06, 0.04
+#: A decoy must be further from each taught example than this many times the usual distance between the
+#: examples of that gesture, a limit that is kept between these shares of the example's own extent.
+SPREADS, MARGIN = 1.3, (0.35, 0.75)
 
 _DOWN, _FORWARD = np.array([0, -1, 0]), np.array([0, 0, -1])
 _SIDES = np.array([-1, 1, 1]), np.array([1, 1, 1])
+
+
+def make_decoys(lesson: Lesson, count: int, rng: Generator) -> list[Track]:
+    """Up to `count` skeleton motions that resemble nothing that the lesson teaches."""
+    if any(clip.track.joints is None for clip in lesson.clips):
+        return []
+    tracks = []
+    for kind in rng.random(count):
+        clip = lesson.clips[int(rng.integers(len(lesson.clips)))]
+        joints = Track(clip.track.times, clip.track.joints).on_ticks().skeleton
+        if kind < INVENTED:
+            joints = invented(at_rest(joints[0], rng) if rng.random() < 0.7 else joints[0], rng)
+        elif kind < INVENTED + EVERYDAY:
+            joints = everyday(joints[0], rng)
+        elif kind < INVENTED + EVERYDAY + BACKWARDS and clip.loop is None:
+            joints = joints[::-1]
+        else:
+            joints = distorted(joints, rng)
+        tracks.append(Track(np.arange(len(joints)) / RATE, joints))
+    apart = distances(np.array([signature(track) for track in tracks]), lesson.signatures)
+    size = np.maximum(extent(lesson.signatures), 0.25)
+    margin = np.clip(SPREADS * lesson.spreads, MARGIN[0] * size, MARGIN[1] * size)
+    return [track for track, keep in zip(tracks, (apart > margin).all(axis=1), strict=True) if keep]
 
 
 def _aim(bones: NDArray, limb: slice, upper: NDArray, lower: NDArray) -> None:

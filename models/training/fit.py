@@ -11,9 +11,9 @@ from kinact.models.model import Model
 from kinact.models.recipes import RECIPES
 from kinact.models.training.calibration import held_out
 from kinact.models.training.data import Example
+from kinact.models.training.decoys import make_decoys
 from kinact.models.training.exam import Exam
 from kinact.models.training.lesson import Choices, prepare
-from kinact.models.training.scenes import make_decoys
 from kinact.models.training.student import Progress, Student
 
 logger = logging.getLogger(__name__)

@@ -193,8 +193,10 @@ def _compare(
     if remarks[MAX_REMARKS:]:
         logger.warning("There are %d more such remarks.", len(remarks) - MAX_REMARKS)
 
-    nearest = np.nan_to_num(np.where(classes[:, None] == classes, apart, np.inf).min(axis=1), posinf=0)
-    spreads = np.array([np.quantile(nearest[classes == c], 0.75) for c in range(len(labels))])[classes]
+    within = (apart[np.ix_(classes == c, classes == c)] for c in range(len(labels)))
+    spreads = np.array([np.median(pairs[np.isfinite(pairs)]) if len(pairs) > 1 else 0 for pairs in within])[
+        classes
+    ]
     both = [mirrors[c] is not None for c in classes]
     return mirrors, np.concatenate([signatures, reflections[both]]), np.concatenate([spreads, spreads[both]])
 

@@ -14,19 +14,15 @@ from kinact.drivers.frame import Input
 from kinact.models.skeleton import body
 from kinact.models.skeleton.bones import facing, to_bones, to_joints
 from kinact.models.track import RATE, Track
-from kinact.models.training import decoys, variation
+from kinact.models.training import variation
+from kinact.models.training.decoys import at_rest
 from kinact.models.training.lesson import Clip, Lesson, Take
-from kinact.models.training.likeness import distances, extent, signature
 from kinact.models.training.timing import SKIP, Mark
 
 #: The seconds of an uncut recording that one scene shows, and the pieces that a spliced scene has.
 EXCERPT, PIECES = 9.0, 3
 #: The shares of spliced pieces that are decoys, and that are actions broken off early.
 DECOY_SHARE, ABORTED_SHARE = 0.45, 0.07
-#: A decoy that is nearer to a taught action than this share of that action's own extent is thrown away.
-DECOY_MARGIN = 0.35, 0.8
-SPREADS = 1.5
-INVENTED = 0.35
 #: Pieces are not spliced if head or knees would have to move this far, in metres: that would be an action.
 MAX_JUMP = 0.25
 
@@ -45,32 +41,6 @@ def restricted(track: Track, inputs: frozenset[Input]) -> Track:
         track.joints if "skeleton" in inputs else None,
         track.clouds if "depth" in inputs else None,
     )
-
-
-def make_decoys(lesson: Lesson, count: int, rng: Generator) -> list[Track]:
-    """About `count` skeleton motions that resemble nothing that the lesson teaches."""
-    clips = [clip for clip in lesson.clips if clip.track.joints is not None]
-    if len(clips) < len(lesson.clips):
-        return []
-    made = []
-    for _ in range(count):
-        clip, kind = clips[rng.integers(len(clips))], rng.random()
-        joints = restricted(clip.track, frozenset({"skeleton"})).on_ticks().skeleton
-        if kind < INVENTED:
-            made.append(
-                decoys.invented(decoys.at_rest(joints[0], rng) if rng.random() < 0.7 else joints[0], rng)
-            )
-        elif kind < INVENTED + 0.06:
-            made.append(decoys.everyday(joints[0], rng))
-        elif kind < INVENTED + 0.1 and clip.loop is None:
-            made.append(joints[::-1])
-        else:
-            made.append(decoys.distorted(joints, rng))
-    tracks = [Track(np.arange(len(joints)) / RATE, joints) for joints in made]
-    apart = distances(np.array([signature(track) for track in tracks]), lesson.signatures)
-    size = np.maximum(extent(lesson.signatures), 0.25)
-    margin = np.clip(SPREADS * lesson.spreads, DECOY_MARGIN[0] * size, DECOY_MARGIN[1] * size)
-    return [track for track, keep in zip(tracks, (apart > margin).all(axis=1), strict=True) if keep]
 
 
 class Director:
@@ -216,7 +186,7 @@ def _splice(pieces: Sequence[Scene], rng: Generator) -> Scene:
 
 
 def _resting(pose: NDArray, rng: Generator) -> NDArray:
-    return decoys.at_rest(pose, rng) if rng.random() < 0.6 else pose
+    return at_rest(pose, rng) if rng.random() < 0.6 else pose
 
 
 def _fitted(joints: NDArray, pose: NDArray) -> NDArray | None:

@@ -15,9 +15,11 @@ from kinact.models.trimming import MIN_TRAVEL, STILL, landmarks, speed, travel
 
 #: The target of a window that is not trained on, and the label of a stretch of such windows.
 SKIP = -1
-#: Before this share of its travel an action is background, and from the next share on it is to be named.
-#: Later would be surer, but events would come after the end; earlier would take look-alikes for it.
-UNSURE, RIPE = 0.48, 0.76
+#: An action is to be named once the limb turns back to rest, but between these shares of its travel. Later
+#: would be surer, but events would come after the end; earlier would take look-alikes for it.
+RIPE = 0.58, 0.76
+#: For this share of its travel before that, either answer does. Earlier still, it is background.
+UNSURE = 0.26
 #: However long an action goes on, it is to be named this many seconds after it began.
 PATIENCE = 2.2
 #: The seconds after its end for which an action is still to be named, and then for which either answer does.
@@ -60,13 +62,21 @@ def mark(label: int, clip: Track, held: bool) -> Mark:
     if held:
         reached, left = hold(clip, any_posture=True) or (start, end)
         return Mark(label, start, end, reached - 0.6, reached - 0.3, reached + 0.1, left)
-    travelled = travel(landmarks(clip))
+    points = landmarks(clip)
+    travelled = travel(points)
     if travelled[-1] < MIN_TRAVEL:
         travelled = np.arange(1.0, len(travelled) + 1)
-    onset, unsure, ripe, done = (
-        start + np.searchsorted(travelled / travelled[-1], (0.03, UNSURE, RIPE, 0.96)) / RATE
-    )
+    travelled /= travelled[-1]
+    share = np.clip(travelled[_retreat(points)], *RIPE)
+    onset, unsure, ripe, done = start + np.searchsorted(travelled, (0.03, share - UNSURE, share, 0.96)) / RATE
     return Mark(label, start, end, onset, unsure, ripe, done).hurried(PATIENCE)
+
+
+def _retreat(points: NDArray) -> int:
+    """The tick at which a motion that goes out and back is on its way back, or else its last."""
+    to_start, to_end = (np.linalg.norm(points - points[i], axis=-1).max(axis=1) for i in (0, -1))
+    away = np.minimum(to_start, to_end)
+    return int(np.flatnonzero(away >= 0.8 * away.max())[-1]) if away.max() > 0.8 * to_end[0] else -1
 
 
 def targets(times: NDArray, marks: Sequence[Mark], background: int) -> NDArray:
@@ -116,7 +126,7 @@ def cycle(clip: Track) -> tuple[float, float] | None:
     """One period of a motion that repeats without a pause, such as waving, or None."""
     points = landmarks(clip)
     points = points.reshape(len(points), -1)
-    best, found = 0.5, None
+    best, found = 0.55, None
     for period in range(8, min(len(points) // 2, 45)):
         apart = np.cumsum(np.square(points[period:] - points[:-period]).sum(axis=1))
         halfway = np.cumsum(np.square(points[period // 2 :] - points[: -(period // 2)]).sum(axis=1))[
@@ -125,7 +135,7 @@ def cycle(clip: Track) -> tuple[float, float] | None:
         if len(apart) <= period:
             break
         mismatch, swing = (np.sqrt((d[period:] - d[:-period]) / period) for d in (apart, halfway))
-        ratio = np.where(swing > 0.06, mismatch / (swing + 1e-9), 1)
+        ratio = np.where(swing > 0.03, mismatch / (swing + 1e-9), 1)
         if ratio.min() < best:
             best, first = ratio.min(), clip.times[0] + (ratio.argmin() + period // 2) / RATE
             found = float(first), float(first + period / RATE)

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
+from scipy.ndimage import uniform_filter1d
 
 from kinact.drivers import skeleton as s
 from kinact.models.skeleton import body
@@ -62,6 +63,9 @@ def restyle(joints: NDArray, rng: Generator) -> NDArray:
     length = body.lengths(bones[:, 1:])[..., None]
     aim = bones[:, 1:] / (length + 1e-6)
     size = np.exp(rng.normal(0, 0.13) + rng.normal(0, 0.06, (s.JOINTS - 1, 1))).astype(np.float32)
+    # Quick wiggles, such as a wave's, vary far more in size between people than the broad motion does.
+    broad = uniform_filter1d(aim, 13, axis=0, mode="nearest")
+    aim = broad + (aim - broad) * np.float32(np.exp(rng.normal(0, 0.3)))
     bones[:, 1:] = unit(aim[0] + size * (aim - aim[0])) * length
     bones[:, 0] = bones[0, 0] + size[0] * (bones[:, 0] - bones[0, 0])
     turns = rotation(rng.normal(0, [[0.13], [0.13], [0.13], [0.13], [0.05], [0.05]], (6, 3)))
