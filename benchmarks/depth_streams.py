@@ -134,7 +134,7 @@ def utd() -> None:
     """UTD-MHAD: subjects 2, 4 and 6, as cut clips and as six uncut streams."""
     model = utd_model()
     classify(model, split(paired_clips("utd-mhad"))[1])
-    tallies = {trial: Tally() for trial in [(feed, RATE) for feed in FEEDS] + [(DEPTH, 15), (DEPTH, 8)]}
+    tallies = {trial: Tally() for trial in [(feed, RATE) for feed in FEEDS] + [(DEPTH, 8)]}
     for subject, take in np.ndindex(3, 2):
         stream = utd_stream(2 * subject + 2, take + 1)
         for (feed, rate), tally in tallies.items():

@@ -36,7 +36,7 @@ class BodyEgti(Egti):
     """
 
     name = "body-egti"
-    varied_clips = 700
+    varied_clips = 500
     readout = Readout(np.stack([box(newest, oldest, BORDERS[-1]) for newest, oldest in pairwise(BORDERS)]))
 
     def __init__(self, **arrays: NDArray) -> None:
@@ -48,7 +48,7 @@ class BodyEgti(Egti):
         variations = list(varied(clips, rng))
         _, steps, maps = zip(*map(steps_of, variations), strict=True)
         return cls(
-            **fit_clip_words([*map(seen, clips), *variations], rng).arrays("clip"),
+            **fit_clip_words([*map(seen, clips), *variations[: len(clips)]], rng).arrays("clip"),
             **fit_stream_words([step for clip in steps for step in clip], rng).arrays("stream"),
             **Basis.fit(_pooled(np.concatenate(maps)), rng, POSTURE_AXES).arrays("posture"),
         )

@@ -17,8 +17,8 @@ from kinact.models.track import Track
 
 #: A stream's vocabulary is smaller than a clip's, because the classifier reads it several times each frame.
 STREAM_WORDS = 450
-#: Vocabularies are learned from this many clips: a choice among more, or variations of fewer.
-SAMPLE_CLIPS = 240
+#: Vocabularies are learned from at most so many clips, and at most so many variations of each.
+SAMPLE_CLIPS, VARIATIONS = 200, 3
 #: The share of those that are mirrored, so that there are words for the other hand.
 MIRRORED = 0.35
 
@@ -32,7 +32,7 @@ def varied(clips: Sequence[Track], rng: np.random.Generator) -> Iterator[list[ND
     """The clouds of a sample of the clips, seen from other angles as in training."""
     from kinact.models.training.variation import mirror, turn
 
-    for index in np.resize(rng.permutation(len(clips)), min(SAMPLE_CLIPS, 8 * len(clips))):
+    for index in np.resize(rng.permutation(len(clips)), min(SAMPLE_CLIPS, VARIATIONS * len(clips))):
         track = turn(Track(clips[index].times, None, clips[index].clouds), rng)
         if clouds := seen(mirror(track) if rng.random() < MIRRORED else track):
             yield clouds

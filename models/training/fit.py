@@ -12,6 +12,7 @@ from kinact.models.recipes import RECIPES
 from kinact.models.training.calibration import held_out
 from kinact.models.training.data import Example
 from kinact.models.training.decoys import make_decoys
+from kinact.models.training.drawing import with_depth
 from kinact.models.training.exam import Exam
 from kinact.models.training.lesson import Choices, prepare
 from kinact.models.training.student import Progress, Student
@@ -24,6 +25,8 @@ LEAST_EFFORT, FULL_EFFORT_ACTIONS = 0.15, 600
 FIRST_ROUND = 0.75
 #: At full effort, the decoys to make, and the ticks of held-out streams to calibrate on.
 DECOYS, TRIAL_TICKS = 3000, 24_000
+#: Of the decoys, so many are drawn as depth: at least, and more at full effort.
+DRAWN = (40, 80)
 
 
 def train(
@@ -44,6 +47,8 @@ def train(
     lesson = prepare(examples, choices or Choices())
     effort *= usual_effort(len(lesson.clips))
     decoys = make_decoys(lesson, int(DECOYS * effort), rng) if "skeleton" in inputs else []
+    if "depth" in inputs:
+        decoys = with_depth(decoys, int(DRAWN[0] + DRAWN[1] * effort), rng)
     spare = len(decoys) // 8
     held = held_out(examples, lesson, rng)
     # With too few examples to hold any out, new variations of the taught ones have to do.

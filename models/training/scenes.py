@@ -23,6 +23,8 @@ from kinact.models.training.timing import SKIP, Mark
 EXCERPT, PIECES = 9.0, 3
 #: The shares of spliced pieces that are decoys, and that are actions broken off early.
 DECOY_SHARE, ABORTED_SHARE = 0.45, 0.07
+#: The share of decoys in scenes with depth. Drawing them is dear, so there are far fewer to choose from.
+DRAWN_SHARE = 0.25
 #: Pieces are not spliced if head or knees would have to move this far, in metres: that would be an action.
 MAX_JUMP = 0.25
 
@@ -50,7 +52,8 @@ class Director:
         self, lesson: Lesson, inputs: frozenset[Input], decoys: Sequence[Track], rng: Generator
     ) -> None:
         self._inputs, self._rng, self._mirrors = inputs, rng, lesson.mirrors
-        self._decoys = decoys if inputs == {"skeleton"} else ()
+        self._decoys = [decoy for decoy in decoys if inputs <= decoy.inputs]
+        self._decoy_share = DRAWN_SHARE if "depth" in inputs else DECOY_SHARE
         self.takes = [take for take in lesson.takes if inputs <= take.track.inputs]
         self.clips = [clip for clip in lesson.clips if inputs <= clip.track.inputs]
         by_class = defaultdict(list)
@@ -77,7 +80,7 @@ class Director:
         """Actions, decoys and false starts, with rest and transitions between them."""
         pieces = []
         for kind in self._rng.random(PIECES):
-            if self._decoys and kind < DECOY_SHARE:
+            if self._decoys and kind < self._decoy_share:
                 decoy = self._decoys[int(self._rng.integers(len(self._decoys)))]
                 pieces.append(self._played(decoy, (), variation.playhead(self._rng, decoy.times[-1])))
             else:
