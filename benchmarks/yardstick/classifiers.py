@@ -6,23 +6,21 @@ from typing import Any, Protocol
 import numpy as np
 from dtaidistance import dtw_ndim
 from numpy.typing import NDArray
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression, RidgeClassifierCV
+from sklearn.linear_model import RidgeClassifier, RidgeClassifierCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 #: Series are transformed so many at a time, to bound memory.
 CHUNK = 1000
-#: The inverse strength of the logistic head's penalty, for each feature, and its steps in a round.
-COST, STEPS = 1000.0, 40
+#: The ridge head's penalty for windows, and about what turns its margins into logits.
+PENALTY, RIDGE_SHARPNESS = 3000.0, 4.0
 #: DTW may warp by this share of a series, and is tried on so many templates, the nearest without warping.
 BAND, SHORTLIST = 0.25, 30
 #: About what turns the logarithms of distances into logits.
 DTW_SHARPNESS = 15.0
 
-# The first window of every stream is constant, and the logistic head is stopped early on purpose.
+# The first window of every stream is constant.
 warnings.filterwarnings("ignore", "Data seen by instance")
-warnings.filterwarnings("ignore", category=ConvergenceWarning)
 
 
 class Classifier(Protocol):
@@ -37,12 +35,12 @@ class Classifier(Protocol):
 
 
 class Rocket:
-    """One of aeon's transforms, with aeon's ridge head for clips and a logistic one for windows."""
+    """One of aeon's transforms, with a ridge head. For clips, its penalty is cross-validated as in aeon."""
 
     def __init__(self, transform: Any) -> None:
         self._transform = transform
         self._scaler = StandardScaler(copy=False)
-        self._head = LogisticRegression(max_iter=STEPS, warm_start=True)
+        self._head = RidgeClassifier(PENALTY, copy_X=False)
         self._seen: list[tuple[NDArray, NDArray]] = []
 
     def _features(self, x: NDArray) -> NDArray:
@@ -51,13 +49,12 @@ class Rocket:
     def learn(self, x: NDArray, y: NDArray) -> None:
         if not self._seen:
             self._scaler.fit(self._transform.fit(x).transform(x[:: len(x) // 500 + 1]))
-            self._head.C = COST / self._scaler.n_features_in_
         self._seen.append((self._scaler.transform(self._features(x)), y))
         self._head.fit(*map(np.concatenate, zip(*self._seen, strict=True)))
 
     def logits(self, x: NDArray) -> NDArray:
         chunks = (self._scaler.transform(self._features(x[i : i + CHUNK])) for i in range(0, len(x), CHUNK))
-        return np.concatenate([self._head.decision_function(chunk) for chunk in chunks])
+        return RIDGE_SHARPNESS * np.concatenate([self._head.decision_function(chunk) for chunk in chunks])
 
     def name(self, x: NDArray, y: NDArray, unknown: NDArray) -> NDArray:
         head = make_pipeline(StandardScaler(with_mean=False), RidgeClassifierCV(np.logspace(-3, 3, 10)))

@@ -20,7 +20,8 @@ from kinact.models.training.data import Example
 from kinact.models.training.exam import trial_scenes
 from kinact.models.training.fit import FIRST_ROUND
 from kinact.models.training.lesson import Choices, prepare
-from kinact.models.training.scenes import Director, Scene, make_decoys
+from kinact.models.training.decoys import make_decoys
+from kinact.models.training.scenes import Director, Scene
 from kinact.models.training.student import gather_windows
 from kinact.models.training.timing import SKIP, targets
 from tools.starter_data import relabelled
@@ -30,7 +31,7 @@ SAMPLES, STEP, CLIP_SAMPLES = 22, 3, 40
 #: The ticks between decisions. The spotter gets the last decision's scores on every tick.
 STRIDE = 3
 #: Training windows for each action that is taught, and the least and most of them.
-WINDOWS_EACH, WINDOWS = 60, (3000, 8000)
+WINDOWS_EACH, WINDOWS = 60, (3000, 6000)
 DECOYS, TRIAL_TICKS = 600, 9000
 #: MultiRocket's kernels for windows. They give 10,000 features, as many as MiniRocket's; clips get the default.
 WINDOW_KERNELS = 1250
