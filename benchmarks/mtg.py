@@ -3,13 +3,17 @@
 import argparse
 import itertools
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy.io import loadmat
+from scipy.ndimage import median_filter
+from scipy.signal import savgol_filter
 
 from benchmarks import data_folder, datasets
 from kinact.models.skeleton import paper
+from kinact.models.training.data import Example
 from kinact.models.training.learner import fit_linear
 
 #: Florence3D has no hip centre; its spine is nearest.
@@ -26,15 +30,14 @@ class Described(NamedTuple):
     take: np.ndarray
 
 
-def msr(**settings) -> Described:
-    examples = datasets.msr_action3d()
-    x = np.array([paper.describe(example.track.joints, **settings) for example in examples])
+def numbered(examples: list[Example], clean: Callable = paper.cleaned, **settings) -> Described:
+    x = np.array([paper.describe(clean(example.track.joints), **settings) for example in examples])
     return Described(x, *np.array([datasets.numbers(example.name)[:3] for example in examples]).T)
 
 
-def florence(**settings) -> Described:
+def florence(clean: Callable = paper.cleaned, **settings) -> Described:
     clips, actions, subjects = datasets.florence()
-    x = np.array([paper.describe(clip, FLORENCE_HIP, **settings) for clip in clips])
+    x = np.array([paper.describe(clean(clip), FLORENCE_HIP, **settings) for clip in clips])
     return Described(x, actions, subjects, np.zeros(len(x)))
 
 
@@ -50,7 +53,7 @@ def by_action_set(data: Described, train: np.ndarray) -> list[float]:
 
 
 def tables() -> None:
-    data = msr()
+    data = numbered(datasets.msr_action3d())
 
     def row(name: str, published: float, splits: Iterable[np.ndarray]) -> None:
         sets = np.mean([by_action_set(data, train) for train in splits], axis=0)
@@ -66,29 +69,30 @@ def tables() -> None:
     print(f"{'Florence3D, ten splits':34} paper 91.3  ours {np.mean(scores):.1f}")
 
 
-def cross_validated(describe: Callable[..., Described], costs: Iterable[float], **settings) -> list[float]:
-    """Each odd subject against the other odd ones. No even subject is looked at."""
-    data = describe(**settings)
+def cross_validated(data: Described, costs: Iterable[float]) -> list[float]:
+    """Each pair of odd subjects against the other odd ones. No even subject is looked at."""
     odd = np.isin(data.subject, ODD)
     # The SVM needs only the vectors' dot products, and is quicker with as few columns as there are clips.
     data = Described(np.linalg.qr(data.x[odd].T, "r").T, *(column[odd] for column in data[1:]))
-    return [
-        np.mean([accuracy(data, data.subject != s, data.subject == s, cost) for s in ODD])
-        for cost in costs
-    ]
+    tests = [np.isin(data.subject, pair) for pair in itertools.combinations(np.unique(data.subject), 2)]
+    return [np.mean([accuracy(data, ~test, test, cost) for test in tests]) for cost in costs]
 
 
 def tune() -> None:
-    costs = (1, 10, 100)
-    print(f"length weight smoothing: MSR-Action3D and Florence3D at C = {costs}")
-    for length, weight, smoothing in itertools.product((10, 20), (0.7, 1, 1.5, 2.2), (0, 1, 2)):
-        scores = [
-            cross_validated(data, costs, length=length, weight=weight, smoothing=smoothing)
-            for data in (msr, florence)
-        ]
-        print(
-            length, weight, smoothing, *np.round(scores, 1), np.round(np.mean(scores, axis=0), 1), flush=True
-        )
+    """The clip's length is left alone: 10 and 20 samples differ by less than the noise."""
+    costs = (1, 10)
+    cleaners = {
+        "none": lambda joints: joints,
+        "median 3": partial(median_filter, size=(3, 1, 1), mode="nearest"),
+        "Gaussian 0.7": partial(paper.cleaned, frames=0.7),
+        "Gaussian 1": partial(paper.cleaned, frames=1),
+        "quadratic 7": partial(savgol_filter, window_length=7, polyorder=2, axis=0, mode="nearest"),
+    }
+    sets = partial(numbered, datasets.msr_action3d()), partial(numbered, datasets.utd_mhad()), florence
+    print(f"cleaning, weight: MSR-Action3D, UTD-MHAD, Florence3D and their mean, at C = {costs}")
+    for name, weight in itertools.product(cleaners, (0.7, 1, 1.5)):
+        scores = [cross_validated(data(clean=cleaners[name], weight=weight), costs) for data in sets]
+        print(name, weight, *np.round(scores, 1), np.round(np.mean(scores, axis=0), 1), flush=True)
 
 
 if __name__ == "__main__":

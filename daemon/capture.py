@@ -152,5 +152,5 @@ def judge(frames: list[Frame], whole: bool) -> tuple[Take, tuple[float, float] |
     if motion[0] < EDGE:
         raise KinactError("The motion began too early: keep still during the countdown.")
     if motion[1] > take.duration - REST:
-        raise KinactError("The motion had not ended: keep still after it, or allow more --seconds.")
+        raise KinactError("The motion had not ended: keep still after it, within the time of a take.")
     return take, take.trimmed()

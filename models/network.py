@@ -16,10 +16,10 @@ class Network:
     def logits(self, x: NDArray) -> NDArray:
         """Unnormalised log-probabilities (..., classes) for vectors (..., inputs)."""
         for weight, bias in zip(self.weights[:-1], self.biases, strict=False):
-            x = x @ weight
+            x = x.dot(weight)
             x += bias
             np.maximum(x, 0, out=x)
-        return x @ self.weights[-1] + self.biases[-1]
+        return x.dot(self.weights[-1]) + self.biases[-1]
 
     def scaled(self, factor: float) -> "Network":
         """The same decisions, with every logit multiplied by `factor`."""
@@ -31,6 +31,4 @@ class Network:
 
 def softmax(logits: NDArray) -> NDArray:
     """Probabilities along the last axis."""
-    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    odds /= odds.sum(axis=-1, keepdims=True)
-    return odds
+    return np.exp(logits - np.logaddexp.reduce(logits, axis=-1, keepdims=True))

@@ -1,4 +1,4 @@
-"""Measures a skeleton in its own frame, so that build, place, heading and camera tilt drop out.
+"""Measures a skeleton in its own frame, so that build, place and much of the view drop out.
 
 The functions take one skeleton or, with a leading axis, many.
 """
@@ -52,7 +52,7 @@ _VECTORS = np.stack(
         _HIPS[1] - _HIPS[0] + _SHOULDERS[1] - _SHOULDERS[0],
     ]
 )
-MOVERS, LIMBS = 6, 13
+MOVERS, LIMBS = 10, 13
 #: Takes the vectors' lengths to the spans that are reported, and last to the body's size. Trunk, upper arms
 #: and forearms, which a seated or half-hidden person still shows, make that about 1 for an adult.
 _SPANS = np.eye(len(_VECTORS))[:, [2, 3, 4, 5, 13, 14, 15, 16, 1]]
@@ -62,6 +62,9 @@ _SPLIT = 3 * len(_VECTORS)
 BEARING = np.array([*range(_SPLIT - 6, _SPLIT), -1])
 #: Where a pose row holds the two hands, and the movers' speeds.
 HANDS, SPEEDS = slice(3, 9), slice(-3 - MOVERS, -3)
+#: How strongly the camera's own right and up pull on the body's, whose axes are about 0.5 sizes long.
+#: People mostly stand upright and face the sensor, and wholly their own frame would hide a lean or a turn.
+_PULL_RIGHT, _PULL_UP = 0.4, 0.8
 _TINY = 1e-6
 
 
@@ -99,15 +102,21 @@ def axes(bearing: Sequence[Any]) -> NDArray:
     return np.array([(rx, ry, rz), (ux * scale, uy * scale, uz * scale), back]).T
 
 
-def rows(now: NDArray, step: NDArray, frame: NDArray, size: Any) -> tuple[NDArray, NDArray]:
+def frame(bearing: Sequence[Any]) -> NDArray:
+    """`axes`, drawn part of the way towards the camera's."""
+    ux, uy, uz, rx, ry, rz, size = bearing
+    return axes((ux, uy + _PULL_UP * size, uz, rx + _PULL_RIGHT * size, ry, rz, size))
+
+
+def rows(now: NDArray, step: NDArray, turn: NDArray, size: Any) -> tuple[NDArray, NDArray]:
     """One tick's pose and its 3DMTG votes, from a measurement and its change since the tick before.
 
-    The pose holds the limbs, the spans, the movers' speeds and the pelvis's step.
+    `turn` is the matrix of `frame`. The pose holds the limbs, the spans, the movers' speeds and the pelvis's step.
     """
     flat = (*now.shape[:-1], -1)
-    steps = limbs(step)[..., :MOVERS, :] @ frame
+    steps = limbs(step)[..., :MOVERS, :] @ turn
     pose = (
-        (limbs(now)[..., 1:, :] @ frame).reshape(flat),
+        (limbs(now)[..., 1:, :] @ turn).reshape(flat),
         now[..., _SPLIT:-1] / (size + _TINY),
         lengths(steps),
         steps[..., 0, :],

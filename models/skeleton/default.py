@@ -13,7 +13,7 @@ from kinact.models.skeleton.running import Readout, RunningSums, Ticker, box
 from kinact.models.track import Track
 
 #: The borders, in ticks ago, of the stretches whose mean pose is read, and of those whose votes are summed.
-POSE_BORDERS = (0, 2, 4, 7, 10, 14, 19, 26, 36, 52, 80)
+POSE_BORDERS = (0, 3, 6, 10, 15, 22, 32, 50, 80)
 TREND_BORDERS = (0, 6, 14, 26, 44, 80)
 #: The weights of the last ticks in a smoothed skeleton.
 SMOOTHING = (0.55, 0.33, 0.12)
@@ -31,7 +31,7 @@ def _stretches(borders: tuple[int, ...]) -> NDArray:
 
 def _pose_kernels() -> NDArray:
     means = _stretches(POSE_BORDERS) / np.diff(POSE_BORDERS)[:, None]
-    return np.concatenate([means[:1], means[:-1] - means[1:], means[[4, 7]]])
+    return np.concatenate([means[:1], means[:-1] - means[1:]])
 
 
 def _smoothing_kernels() -> NDArray:
@@ -47,14 +47,15 @@ _TREND = Readout(_stretches(TREND_BORDERS))
 
 def _vector(pose: NDArray, trend: NDArray) -> NDArray:
     flat = (*pose.shape[:-2], -1)
+    trend += VOTE_FLOOR
     return np.concatenate(
-        [pose.reshape(flat), np.sqrt(trend + VOTE_FLOOR).reshape(flat)], axis=-1, dtype=np.float32
+        [pose.reshape(flat), np.sqrt(trend, dtype=np.float32).reshape(flat)], axis=-1, dtype=np.float32
     )
 
 
 def _all_rows(joints: NDArray) -> tuple[NDArray, NDArray]:
     now, step, mean = _SMOOTH.over(body.measure(joints), np.arange(len(joints))).swapaxes(0, 1)
-    return body.rows(now, step, body.axes(list(mean.T[body.BEARING])), mean[:, -1:])
+    return body.rows(now, step, body.frame(list(mean.T[body.BEARING])), mean[:, -1:])
 
 
 def _blocks(clip: Track) -> list[NDArray]:
@@ -75,7 +76,7 @@ class BodyStream:
             self._smooth.push(measured)
             sums = self._smooth.read()
             bearing = sums[2].take(body.BEARING).tolist()
-            pose, votes = body.rows(sums[0], sums[1], body.axes(bearing), bearing[-1])
+            pose, votes = body.rows(sums[0], sums[1], body.frame(bearing), bearing[-1])
             self._pose.push(pose)
             self._trend.push(votes)
         return _vector(self._pose.read(), self._trend.read()) if ticks else None
@@ -87,7 +88,7 @@ class BodyMtg(Descriptor):
     name = "body-3dmtg"
     input = "skeleton"
     varied_clips = 2000
-    max_windows = 110_000
+    max_windows = 100_000
     hidden = (128, 96)
 
     def __init__(self, balance: NDArray | float = 1.0) -> None:

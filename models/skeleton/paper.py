@@ -11,10 +11,10 @@ from kinact.models.skeleton.running import Readout, RunningSums, Ticker, box
 from kinact.models.track import Track
 
 # What the paper leaves open, as `python -m benchmarks.mtg --tune` settles it on training subjects.
-LENGTH = 20
-TREND_WEIGHT = 1.0
-SMOOTHING = 1.0
-SVM_COST = 10.0
+LENGTH = 10
+TREND_WEIGHT = 1.5
+SMOOTHING = 0.7
+SVM_COST = 1.0
 
 #: The stream's window lengths in ticks, and the poses that each one samples.
 WINDOWS = (15, 30, 60)
@@ -23,19 +23,16 @@ WINDOW_SAMPLES = 6
 STILLNESS = 0.5
 
 
-def describe(
-    joints: NDArray,
-    hip: int = 0,
-    length: int = LENGTH,
-    weight: float = TREND_WEIGHT,
-    smoothing: float = SMOOTHING,
-) -> NDArray:
-    """The 3DMTG vector of a clip (T, J, 3), after a Gaussian of `smoothing` frames against sensor noise."""
+def describe(joints: NDArray, hip: int = 0, length: int = LENGTH, weight: float = TREND_WEIGHT) -> NDArray:
+    """The 3DMTG vector of a clip (T, J, 3)."""
+    return mtg.combine(mtg.trend(joints).ravel(), mtg.geometry(joints, length, hip).ravel(), weight)
+
+
+def cleaned(joints: NDArray, frames: float = SMOOTHING) -> NDArray:
+    """A clip (T, J, 3) after a Gaussian of so many frames, against sensor noise."""
     from scipy.ndimage import gaussian_filter1d
 
-    if smoothing:
-        joints = gaussian_filter1d(joints, smoothing, axis=0, mode="nearest")
-    return mtg.combine(mtg.trend(joints).ravel(), mtg.geometry(joints, length, hip).ravel(), weight)
+    return gaussian_filter1d(joints, frames, axis=0, mode="nearest")
 
 
 class Windows:
@@ -93,7 +90,7 @@ class Mtg(Descriptor):
         self._windows = Windows()
 
     def clip(self, track: Track) -> NDArray:
-        return describe(track.skeleton)
+        return describe(cleaned(track.skeleton))
 
     def stream(self) -> MtgStream:
         return MtgStream(self._windows)

@@ -19,9 +19,10 @@ from kinact.models.training.timing import SKIP, Mark
 
 #: The share of people, or failing that of recordings, that is held out.
 HELD_OUT = 0.22
-THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.87, 0.93)
-#: With little to go by, the threshold stays near this.
-USUAL_THRESHOLD = 0.7
+THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.78, 0.85, 0.92)
+#: With little to go by, the threshold stays near the first of these. The second is for a model of so few
+#: examples that none were held out: it is used by the person who gave them, and has seen little else.
+USUAL_THRESHOLD, STRICT_THRESHOLD = 0.6, 0.85
 
 
 class Trial(NamedTuple):
@@ -84,7 +85,9 @@ def spot(scores: NDArray, threshold: float, leads: Sequence[float]) -> list[tupl
     ]
 
 
-def choose_threshold(trials: Sequence[Trial], leads: Sequence[float]) -> float:
+def choose_threshold(
+    trials: Sequence[Trial], leads: Sequence[float], usual: float = USUAL_THRESHOLD
+) -> float:
     """The threshold with the best event F1, smoothed over its neighbours so that luck does not decide."""
     tallies = [Tally() for _ in THRESHOLDS]
     for logits, marks in trials:
@@ -100,4 +103,4 @@ def choose_threshold(trials: Sequence[Trial], leads: Sequence[float]) -> float:
             tally.add(spans, events, len(scores) / RATE)
     f1 = np.convolve(np.pad([tally.f1 for tally in tallies], 1, "edge"), (0.25, 0.5, 0.25), "valid")
     doubt = 2 / np.sqrt(tallies[0].actions.total() + 1)
-    return THRESHOLDS[np.argmax(f1 - doubt * np.square(np.array(THRESHOLDS) - USUAL_THRESHOLD))]
+    return THRESHOLDS[np.argmax(f1 - doubt * np.square(np.array(THRESHOLDS) - usual))]

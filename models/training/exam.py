@@ -89,7 +89,8 @@ class Exam:
         trials = [
             calibration.Trial(values, scene.marks) for values, scene in zip(streams, scenes, strict=True)
         ]
-        return calibration.choose_threshold(trials, [gesture.lead for gesture in gestures])
+        usual = calibration.USUAL_THRESHOLD if self._unseen else calibration.STRICT_THRESHOLD
+        return calibration.choose_threshold(trials, [gesture.lead for gesture in gestures], usual)
 
 
 def _try_clips(group: list[Student], director: Director) -> None:

@@ -12,7 +12,7 @@ from kinact.models.model import Branch
 from kinact.models.network import Network
 from kinact.models.recipes import descriptor_class
 from kinact.models.track import Track
-from kinact.models.training.learner import Learner, fit_linear
+from kinact.models.training.learner import Learner, Windows, fit_linear
 from kinact.models.training.lesson import Lesson
 from kinact.models.training.scenes import Director
 from kinact.models.training.timing import SKIP, targets
@@ -49,7 +49,7 @@ def gather_windows(
     count: int,
     rng: Generator,
     advance: Callable[[float], None],
-) -> tuple[NDArray, NDArray]:
+) -> Windows:
     """`count` vectors of windows from fresh scenes, and their classes, of which background is `classes`."""
     x, y = np.empty((0, 0), np.float32), np.empty(count, int)
     filled = 0
@@ -90,7 +90,8 @@ class Student:
         self.clips, self.windows = Head(Network((), ()), MARGIN_SHARPNESS), Head(Network((), ()))
         self._described: dict[int, tuple[NDArray, int]] = {}
         self._varied: list[tuple[NDArray, int]] = []
-        self._first_round: tuple[Learner, NDArray, NDArray] | None = None
+        self._windows: list[Windows] = []
+        self._learner: Learner | None = None
 
     def study(self, lesson: Lesson, decoys: Sequence[Track], share: float) -> None:
         """Learn both classifiers. A part of the lesson that lacks this input teaches nothing."""
@@ -119,16 +120,16 @@ class Student:
             self._progress(self._stage, 0.375 * share * done)
 
         count = int(self.descriptor.max_windows * self._effort * share)
-        x, y = gather_windows(self.descriptor, director, self._classes, count, self._rng, advance)
-        passes, rates = ROUNDS[self._first_round is not None]
-        if self._first_round is None:
-            learner = Learner(x[:5000], self.descriptor.hidden, self._classes + 1, self._rng)
-            self._first_round = learner, x, y
-        else:
-            learner, earlier_x, earlier_y = self._first_round
-            x, y = np.concatenate([earlier_x, x]), np.concatenate([earlier_y, y])
-        learner.learn(x, y, passes, rates, advance)
-        self.windows.raw = learner.network()
+        passes, rates = ROUNDS[len(self._windows)]
+        self._windows.append(
+            gather_windows(self.descriptor, director, self._classes, count, self._rng, advance)
+        )
+        if self._learner is None:
+            self._learner = Learner(
+                self._windows[0][0][:5000], self.descriptor.hidden, self._classes + 1, self._rng
+            )
+        self._learner.learn(self._windows, passes, rates, advance)
+        self.windows.raw = self._learner.network()
 
     def branch(self) -> Branch:
         """What has been learned."""

@@ -23,7 +23,7 @@ from kinact.models.track import RATE, Track, interpolate
 #: The slowest and the fastest pace, as factors.
 PACE = (0.55, 1.65)
 #: The standard deviations, in degrees, of the sensor's tilt, the body's heading and the sensor's roll.
-VIEW = (7.0, 16.0, 2.0)
+VIEW = (8.0, 19.0, 2.0)
 
 
 def wander(rng: Generator, ticks: int, period: float, *shape: int) -> NDArray:

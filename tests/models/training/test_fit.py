@@ -62,7 +62,7 @@ def test_the_network_learns_what_no_line_separates():
     y = (x[:, 0] * x[:, 1] > 0).astype(int)
     x = np.tile(x, 5) * 100 + 7
     learner = Learner(x, (32,), 2, rng)
-    learner.learn(x[:2000], y[:2000], 30, (1e-2, 0), lambda share: None)
+    learner.learn([(x[:1500], y[:1500]), (x[1500:2000], y[1500:2000])], 30, (1e-2, 0), lambda share: None)
     assert np.mean(learner.network().logits(x[2000:]).argmax(axis=1) == y[2000:]) > 0.93
 
 
