@@ -38,18 +38,19 @@ class Step(NamedTuple):
     weight: float
 
 
-def centred(cloud: NDArray) -> tuple[NDArray, float]:
-    """A cloud (N, 3) as points (3, N) about the trunk, across, down and away, and the body's radius.
+def centred(cloud: NDArray) -> tuple[NDArray, float, float]:
+    """A cloud (N, 3) as points (3, N) about the trunk, across, down and away; its radius; and its distance.
 
     The radius is the root mean square distance from the middle, as seen from the front.
     """
     points = np.multiply(cloud.T, _DOWNWARD, order="C")
-    points -= points.sum(axis=1, keepdims=True) / len(cloud)
+    middle = points.sum(axis=1, keepdims=True) / len(cloud)
+    points -= middle
     squares = np.square(points)
     radius = max(float(squares[:2].sum()) / len(cloud), 1e-12) ** 0.5
     nearness = 1 / (np.square((squares[0] + squares[2]) / (TRUNK * radius) ** 2) + 1)
     points[::2] -= (points[::2] @ nearness / nearness.sum())[:, None]
-    return points, radius
+    return points, radius, float(middle[2, 0])
 
 
 class EnergySampler:
@@ -60,7 +61,7 @@ class EnergySampler:
     """
 
     def __init__(self, first: NDArray) -> None:
-        points, self._radius = centred(first)
+        points, self._radius, _ = centred(first)
         #: The maps of the last frame taken.
         self.maps = self._project(points)
         # Each earlier frame that a level may still need, with the steps from it to the next.
@@ -68,11 +69,10 @@ class EnergySampler:
 
     def push(self, cloud: NDArray) -> Step | None:
         """Add a cloud (N, 3). None if too little has moved."""
-        points, radius = centred(cloud)
+        points, radius, distance = centred(cloud)
         maps = self._project(points)
         steps = np.count_nonzero(np.abs(maps.astype(np.int16) - self.maps) > FLOOR) / STEP
-        distance = float(cloud[::16, 2].mean()) / self._radius
-        if steps < min(max((distance / NEAR) ** 2, 1), FAR_STEPS):
+        if steps < min(max((distance / (NEAR * self._radius)) ** 2, 1), FAR_STEPS):
             return None
         weight = min(float(steps), MAX_STEPS)
         self._past.appendleft((self.maps, weight))

@@ -17,11 +17,11 @@ STRAYS = 0.005
 #: The body's vertical line may move by this share of the clip's height before the maps follow it.
 PLAY = 0.1
 
-# From a cell (across, down, away) to its place in the three interleaved maps, and to its shade in each.
-_PLACES = 3 * np.array([[1, SIZE, 0], [0, SIZE, 1], [1, 0, SIZE]], np.float32)
-_VIEWS = np.arange(3, dtype=np.float32)[:, None]
-_SHADES = np.array([[0, 0, -4], [4, 0, 0], [0, -4, 0]], np.float32)
-_BASE_SHADES = np.array([[254], [130], [254]], np.float32)
+# The maps are blurred as one tall image, so each has a spare row that keeps it from the next.
+_SPAN = (SIZE + 1) * SIZE
+# From a cell (across, down, away) to its place in each of the three maps, and then to its shade in each.
+_LOOKUP = np.array([[1, SIZE, 0], [0, SIZE, 1], [1, 0, SIZE], [0, 0, -4], [4, 0, 0], [0, -4, 0]], np.float32)
+_OFFSETS = np.array([[0], [_SPAN], [2 * _SPAN], [254], [130], [254]], np.float32)
 
 
 def project(points: NDArray, full: float) -> NDArray[np.uint8]:
@@ -34,18 +34,17 @@ def project(points: NDArray, full: float) -> NDArray[np.uint8]:
     A cell is dimmed if it has less than `full` times the points that a cell of the front map usually gets. So
     outlines are smooth, and the stray pixels that flicker behind every edge stay dark.
     """
-    cells = np.floor(points * SIZE)
-    np.clip(cells, 0, SIZE - 1, out=cells)
-    places = (_PLACES @ cells + _VIEWS).astype(np.intp).ravel()
-    counts = np.bincount(places, minlength=3 * SIZE * SIZE)
-    shades = np.bincount(places, (_SHADES @ cells + _BASE_SHADES).ravel(), len(counts))
-    least = np.float32(full * points.shape[1] / np.count_nonzero(counts[::3]))
-    maps = _blurred(shades) / np.maximum(_blurred(counts), least)
-    return np.ascontiguousarray(maps.transpose(2, 0, 1), np.uint8)
-
-
-def _blurred(cells: NDArray) -> NDArray:
-    return cv2.GaussianBlur(cells.astype(np.float32).reshape(SIZE, SIZE, 3), (3, 3), 0)
+    found = _LOOKUP @ np.floor(points * SIZE).clip(0, SIZE - 1)
+    found += _OFFSETS
+    places = found[:3].astype(np.intp).ravel()
+    sums = np.zeros((2, 3 * _SPAN), np.float32)
+    sums[0] = np.bincount(places, minlength=3 * _SPAN)
+    np.add.at(sums[1], places, found[3:].ravel())
+    least = full * points.shape[1] / np.count_nonzero(sums[0, :_SPAN] > 0)
+    blurred = cv2.GaussianBlur(sums.reshape(-1, SIZE), (3, 3), 0, borderType=cv2.BORDER_CONSTANT)
+    counts, shades = blurred.reshape(2, 3 * _SPAN)
+    maps = (shades / counts.clip(np.float32(least), np.inf)).astype(np.uint8)
+    return np.ascontiguousarray(maps.reshape(3, SIZE + 1, SIZE)[:, :SIZE])
 
 
 def vertical_line(across: NDArray, down: NDArray) -> float:

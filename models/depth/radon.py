@@ -51,5 +51,7 @@ def describe(gtis: NDArray) -> NDArray[np.float32]:
     keeps a hand from drowning beside a torso.
     """
     parts = np.stack([gtis > 0, gtis < 0], axis=2).reshape(-1, SIZE * SIZE)
-    views = np.sqrt(parts.astype(np.float32) @ _blurred_matrix(BLUR)).reshape(len(gtis), 3, LENGTH // 3)
+    moving = np.flatnonzero(parts.any(axis=0))
+    transforms = parts.take(moving, axis=1).astype(np.float32) @ _blurred_matrix(BLUR).take(moving, axis=0)
+    views = np.sqrt(transforms).reshape(len(gtis), 3, LENGTH // 3)
     return (views * VIEW_WEIGHTS[:, None]).reshape(len(gtis), LENGTH)

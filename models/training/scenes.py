@@ -25,6 +25,8 @@ EXCERPT, PIECES = 9.0, 3
 DECOY_SHARE, ABORTED_SHARE = 0.45, 0.07
 #: The share of decoys in scenes with depth. Drawing them is dear, so there are far fewer to choose from.
 DRAWN_SHARE = 0.25
+#: The share of scenes whose depth comes at 15 Hz or less. Clouds, unlike joints, cannot be interpolated.
+SLOW_SENSOR_SHARE = 0.5
 #: Pieces are not spliced if head or knees would have to move this far, in metres: that would be an action.
 MAX_JUMP = 0.25
 
@@ -34,15 +36,6 @@ class Scene(NamedTuple):
 
     track: Track
     marks: tuple[Mark, ...] = ()
-
-
-def restricted(track: Track, inputs: frozenset[Input]) -> Track:
-    """The track with no other inputs than these."""
-    return Track(
-        track.times,
-        track.joints if "skeleton" in inputs else None,
-        track.clouds if "depth" in inputs else None,
-    )
 
 
 class Director:
@@ -139,7 +132,7 @@ class Director:
         self, track: Track, marks: Sequence[Mark], clock: NDArray, shown: NDArray | None = None
     ) -> Scene:
         """Play a track as `clock`, which marks go by, runs; perhaps mirrored, and in another style."""
-        played = restricted(track, self._inputs).sample(clock if shown is None else shown)
+        played = track.only(self._inputs).sample(clock if shown is None else shown)
         beyond = np.append(clock, clock[-1] + 100), np.append(played.times, played.times[-1] + 100)
         marks = [mark.retimed(lambda moments: np.interp(moments, *beyond)) for mark in marks]
         images = [SKIP if mark.label == SKIP else self._mirrors[mark.label] for mark in marks]
@@ -154,7 +147,20 @@ class Director:
         if track.joints is not None:
             joints = variation.rebuild(variation.reposture(track.joints, self._rng), self._rng)
             track = replace(track, joints=variation.degrade(joints, self._rng))
+        if track.clouds is not None and self._rng.random() < SLOW_SENSOR_SHARE:
+            track = replace(track, clouds=_thinned(track.clouds, int(self._rng.integers(2, 5))))
         return variation.turn(track, self._rng)
+
+
+def _thinned(clouds: Sequence[NDArray | None], stride: int) -> list[NDArray | None]:
+    """The clouds that a sensor would deliver which takes `stride` ticks for a frame."""
+    kept, due = list(clouds), 0
+    for tick, cloud in enumerate(clouds):
+        if tick < due:
+            kept[tick] = None
+        elif cloud is not None:
+            due = tick + stride
+    return kept
 
 
 def _splice(pieces: Sequence[Scene], rng: Generator) -> Scene:
