@@ -46,6 +46,14 @@ class Track:
         assert self.joints is not None
         return self.joints
 
+    def only(self, inputs: frozenset[Input]) -> "Track":
+        """The track with no other inputs than these."""
+        return Track(
+            self.times,
+            self.joints if "skeleton" in inputs else None,
+            self.clouds if "depth" in inputs else None,
+        )
+
     def between(self, start: float, end: float) -> "Track":
         """The frames from `start` to `end`, in seconds."""
         part = slice(np.searchsorted(self.times, start), np.searchsorted(self.times, end, side="right"))

@@ -22,7 +22,7 @@ HELD_OUT = 0.22
 THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.78, 0.85, 0.92)
 #: With little to go by, the threshold stays near the first of these. The second is for a model of so few
 #: examples that none were held out: it is used by the person who gave them, and has seen little else.
-USUAL_THRESHOLD, STRICT_THRESHOLD = 0.6, 0.85
+USUAL_THRESHOLD, STRICT_THRESHOLD = 0.6, 0.9
 
 
 class Trial(NamedTuple):
@@ -102,5 +102,5 @@ def choose_threshold(
             ]
             tally.add(spans, events, len(scores) / RATE)
     f1 = np.convolve(np.pad([tally.f1 for tally in tallies], 1, "edge"), (0.25, 0.5, 0.25), "valid")
-    doubt = 2 / np.sqrt(tallies[0].actions.total() + 1)
+    doubt = 3 / np.sqrt(tallies[0].actions.total() + 1)
     return THRESHOLDS[np.argmax(f1 - doubt * np.square(np.array(THRESHOLDS) - usual))]

@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 from kinact.drivers import skeleton as s
 from kinact.drivers.simulator.performer import motion
+from kinact.models.side import Limbs
 from kinact.models.skeleton import body
 from kinact.models.skeleton.bones import ARMS, LEGS, UPPER_BODY, facing, rotation, to_bones, to_joints, unit
 from kinact.models.track import RATE, Track
 from kinact.models.training.lesson import Lesson
-from kinact.models.training.likeness import distances, extent, signature
+from kinact.models.training.likeness import WITHOUT_ARMS, distances, extent, signature
 from kinact.models.training.variation import wander
 
 #: The shares of decoys that are invented, that are walking or fidgeting, and that are actions played
@@ -28,12 +29,11 @@ _SIDES = np.array([-1, 1, 1]), np.array([1, 1, 1])
 
 
 def make_decoys(lesson: Lesson, count: int, rng: Generator) -> list[Track]:
-    """Up to `count` skeleton motions that resemble nothing that the lesson teaches."""
-    if any(clip.track.joints is None for clip in lesson.clips):
-        return []
+    """Up to `count` skeleton motions that resemble nothing that the lesson, which has skeletons, teaches."""
+    clips = [clip for clip in lesson.clips if clip.track.joints is not None]
     tracks = []
     for kind in rng.random(count):
-        clip = lesson.clips[int(rng.integers(len(lesson.clips)))]
+        clip = clips[int(rng.integers(len(clips)))]
         joints = Track(clip.track.times, clip.track.joints).on_ticks().skeleton
         if kind < INVENTED:
             joints = invented(at_rest(joints[0], rng) if rng.random() < 0.7 else joints[0], rng)
@@ -42,12 +42,17 @@ def make_decoys(lesson: Lesson, count: int, rng: Generator) -> list[Track]:
         elif kind < INVENTED + EVERYDAY + BACKWARDS and clip.loop is None:
             joints = joints[::-1]
         else:
-            joints = distorted(joints, rng)
+            joints = distorted(joints, lesson.gestures[clip.mark.label].limbs, rng)
         tracks.append(Track(np.arange(len(joints)) / RATE, joints))
-    apart = distances(np.array([signature(track) for track in tracks]), lesson.signatures)
-    size = np.maximum(extent(lesson.signatures), 0.25)
-    margin = np.clip(SPREADS * lesson.spreads, MARGIN[0] * size, MARGIN[1] * size)
-    return [track for track, keep in zip(tracks, (apart > margin).all(axis=1), strict=True) if keep]
+
+    made, distinct = np.array([signature(track) for track in tracks]), np.ones(count, bool)
+    for gesture, taught, spread in zip(lesson.gestures, lesson.signatures, lesson.spreads, strict=True):
+        # People do what they like with their arms while they kick or bow.
+        parts = slice(None) if gesture.limbs == "arms" else WITHOUT_ARMS
+        size = np.maximum(extent(taught[:, :, parts]), 0.25)
+        margin = np.clip(SPREADS * spread, MARGIN[0] * size, MARGIN[1] * size)
+        distinct &= (distances(made[:, :, parts], taught[:, :, parts]) > margin).all(axis=1)
+    return [track for track, keep in zip(tracks, distinct, strict=True) if keep]
 
 
 def _aim(bones: NDArray, limb: slice, upper: NDArray, lower: NDArray) -> None:
@@ -112,16 +117,17 @@ def invented(pose: NDArray, rng: Generator) -> NDArray:
     return to_joints(bones @ axes.T).astype(np.float32)
 
 
-def distorted(joints: NDArray, rng: Generator) -> NDArray:
-    """A near miss of a real action (T, 20, 3). It begins and ends like the action, and differs in between."""
+def distorted(joints: NDArray, leading: Limbs | None, rng: Generator) -> NDArray:
+    """A near miss of a real action (T, 20, 3): it begins and ends alike, but its `leading` limbs stray between."""
     from scipy.ndimage import gaussian_filter1d
 
     bones = to_bones(joints)
     length = body.lengths(bones[:, 1:])[..., None]
     away = np.stack([body.lengths(bones[:, limb] - bones[0, limb]).sum(axis=1) for limb in (*ARMS, *LEGS)])
+    away *= np.repeat([leading == "arms", leading == "legs"], 2)[:, None]
     busy = away.max(axis=1) >= 0.6 * away.max()
     kind = rng.random()
-    if kind < 0.08:  # barely begun
+    if kind < 0.08 or leading is None:  # barely begun
         bones = bones[0] + rng.uniform(0.1, 0.4) * (bones - bones[0])
     elif kind < 0.16:  # one limb stays behind
         limb = (*ARMS, *LEGS)[away.max(axis=1).argmax()]
@@ -130,7 +136,7 @@ def distorted(joints: NDArray, rng: Generator) -> NDArray:
         if kind < 0.5:  # without its detail
             bones = gaussian_filter1d(bones, rng.uniform(3, 8), axis=0, mode="nearest")
         for limb, swing, moves in zip((*ARMS, *LEGS), away, busy, strict=True):
-            if moves or (limb in ARMS and kind > 0.85):
+            if moves or (leading == "arms" and limb in ARMS and kind > 0.85):
                 swing = swing if moves else away.max(axis=0)
                 detour = wander(rng, len(bones), rng.uniform(0.15, 0.9), 2, 3) * rng.random() + rng.normal(
                     0, 0.6, (2, 3)

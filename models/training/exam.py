@@ -7,11 +7,12 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from kinact.drivers.frame import Input
+from kinact.models.events import GRACE
 from kinact.models.model import inputs_key
 from kinact.models.track import RATE, Track
 from kinact.models.training import calibration
 from kinact.models.training.lesson import Lesson
-from kinact.models.training.scenes import Director, Scene, restricted
+from kinact.models.training.scenes import Director, Scene
 from kinact.models.training.student import Head, Progress, Student
 from kinact.models.training.timing import SKIP, targets
 
@@ -24,19 +25,28 @@ MAX_CLIPS = 300
 def trial_scenes(
     director: Director, inputs: frozenset[Input], unseen: bool, ticks: int, rng: Generator
 ) -> list[Scene]:
-    """About `ticks` of streams: uncut recordings as they are, if they are `unseen`, and made-up scenes."""
-    scenes = []
-    for index in rng.permutation(len(director.takes)) if unseen else ():
-        if ticks > 0:
-            take = director.takes[index]
-            start = take.track.times[0]
-            track = restricted(take.track, inputs).between(start, start + ticks / RATE).on_ticks()
-            marks = (mark.shifted(-start) for mark in take.marks)
-            scenes.append(Scene(track, tuple(mark for mark in marks if mark.ripe < track.times[-1])))
-            ticks -= len(track.times)
-    real = sum(mark.label != SKIP for scene in scenes for mark in scene.marks)
-    ticks = max(ticks, 10 * RATE * (ENOUGH_ACTIONS - real)) if unseen and ticks <= 0 else ticks
-    while ticks > 0 and real < ENOUGH_ACTIONS:
+    """About `ticks` of streams: the recordings as they are, if they are `unseen`, and made-up scenes.
+
+    Clips alone show too little that should not fire, so they get only half of the time.
+    """
+    uncut = {take.source for take in director.takes}
+    real = [(take.track, take.marks) for take in director.takes]
+    real += [(clip.track, (clip.mark,)) for clip in director.clips if clip.source not in uncut]
+    scenes: list[Scene] = []
+    reserve = 0 if uncut else ticks // 2
+    for index in rng.permutation(len(real)).tolist() if unseen else ():
+        if ticks > reserve:
+            track, marks = real[index]
+            start = track.times[0]
+            seconds = min(track.times[-1] - start + GRACE, ticks / RATE)
+            played = track.only(inputs).sample(start + np.arange(0, seconds, 1 / RATE))
+            scenes.append(
+                Scene(played, tuple(mark.shifted(-start) for mark in marks if mark.ripe < start + seconds))
+            )
+            ticks -= len(played.times)
+    actions = sum(mark.label != SKIP for scene in scenes for mark in scene.marks)
+    ticks = 0 if uncut and actions >= ENOUGH_ACTIONS else max(ticks, (ENOUGH_ACTIONS - actions) * RATE)
+    while ticks > 0:
         scenes.append(director.scene())
         ticks -= len(scenes[-1].track.times)
     return scenes

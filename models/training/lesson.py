@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinact.drivers.errors import KinactError
+from kinact.drivers.frame import Input
 from kinact.drivers.labels import BACKGROUND, Span
 from kinact.models.model import MAX_LABELS, Gesture
 from kinact.models.side import leading_limbs
@@ -68,14 +69,16 @@ class Take:
 
 @dataclass(frozen=True)
 class Lesson:
-    """`mirrors[c]` is the class of class c's mirror image. `signatures` are those of a sample of the clips."""
+    """For class c, `mirrors[c]` is the class of its mirror image, `signatures[c]` are those of some of its
+    examples, and `spreads[c]` is the usual distance between two of them.
+    """
 
     gestures: tuple[Gesture, ...]
     mirrors: tuple[int | None, ...]
     clips: tuple[Clip, ...]
     takes: tuple[Take, ...]
-    signatures: NDArray
-    spreads: NDArray
+    signatures: list[NDArray]
+    spreads: list[float]
 
     def only(self, sources: Collection[int]) -> "Lesson":
         """The part that comes from some of the examples."""
@@ -113,7 +116,15 @@ def prepare(examples: Sequence[Example], choices: Choices) -> Lesson:
 
     most = max(2, min(SAMPLE, MAX_SAMPLE // len(labels)))
     groups = [[clip for clip in clips if clip.mark.label == i] for i in range(len(labels))]
-    samples = [_spread(group, most) for group in groups]
+    posed = all(any(clip.track.joints is not None for clip in group) for group in groups)
+    inputs = frozenset[Input]({"skeleton" if posed else "depth"})
+    samples = [
+        [
+            replace(clip, track=clip.track.only(inputs))
+            for clip in _spread([c for c in group if inputs <= c.track.inputs], most)
+        ]
+        for group in groups
+    ]
     mirrors, signatures, spreads = _compare(labels, samples, always, never)
     gestures = tuple(
         _gesture(label, len(group), sample, None if image is None else labels[image])
@@ -171,17 +182,12 @@ def _is_still(track: Track) -> bool:
 
 def _compare(
     labels: list[str], samples: list[list[Clip]], always: set[str], never: set[str]
-) -> tuple[list[int | None], NDArray, NDArray]:
-    """Choose the mirror images and give advice. Returns them, and the signatures of all that is taught."""
+) -> tuple[list[int | None], list[NDArray], list[float]]:
+    """Choose the mirror images and give advice. Returns a `Lesson`'s mirrors, signatures and spreads."""
     clips = [clip for sample in samples for clip in sample]
     classes = np.array([clip.mark.label for clip in clips])
-    tracks = [clip.track for clip in clips]
-    if any(track.joints is None for track in tracks):
-        tracks = [replace(track, joints=None) for track in tracks]
-    else:
-        tracks = [replace(track, clouds=None) for track in tracks]
-    signatures = np.array([signature(track) for track in tracks])
-    reflections = np.array([signature(mirror(track)) for track in tracks])
+    signatures = np.array([signature(clip.track) for clip in clips])
+    reflections = np.array([signature(mirror(clip.track)) for clip in clips])
     mirrors = choose_mirrors(labels, classes, signatures, reflections, always, never)
 
     apart = advice.separation(signatures, reflections, np.array([mirrors[c] == c for c in classes]))
@@ -193,12 +199,14 @@ def _compare(
     if remarks[MAX_REMARKS:]:
         logger.warning("There are %d more such remarks.", len(remarks) - MAX_REMARKS)
 
-    within = (apart[np.ix_(classes == c, classes == c)] for c in range(len(labels)))
-    spreads = np.array([np.median(pairs[np.isfinite(pairs)]) if len(pairs) > 1 else 0 for pairs in within])[
-        classes
-    ]
-    both = [mirrors[c] is not None for c in classes]
-    return mirrors, np.concatenate([signatures, reflections[both]]), np.concatenate([spreads, spreads[both]])
+    taught, spreads = [], []
+    for c in range(len(labels)):
+        taught.append(
+            np.concatenate([signatures[classes == c], reflections[[mirrors[k] == c for k in classes]]])
+        )
+        pairs = apart[np.ix_(classes == c, classes == c)]
+        spreads.append(float(np.median(pairs[np.isfinite(pairs)])) if len(pairs) > 1 else 0.0)
+    return mirrors, taught, spreads
 
 
 def _gesture(label: str, count: int, sample: list[Clip], image: str | None) -> Gesture:

@@ -10,6 +10,8 @@ from kinact.models.trimming import landmarks, travel
 
 #: A clip is compared at this many moments, spread evenly over the distance that it travels.
 SAMPLES = 12
+#: Which of a skeleton signature's vectors are the pelvis, head, feet and knees.
+WITHOUT_ARMS = [0, 1, 4, 5, 8, 9]
 
 
 def signature(clip: Track) -> NDArray:
