@@ -17,10 +17,10 @@ from kinact.models.skeleton.bones import facing, to_bones
 from kinact.models.track import Track, interpolate
 from kinact.models.training import calibration
 from kinact.models.training.data import Example
+from kinact.models.training.decoys import make_decoys
 from kinact.models.training.exam import trial_scenes
 from kinact.models.training.fit import FIRST_ROUND
 from kinact.models.training.lesson import Choices, prepare
-from kinact.models.training.decoys import make_decoys
 from kinact.models.training.scenes import Director, Scene
 from kinact.models.training.student import gather_windows
 from kinact.models.training.timing import SKIP, targets
