@@ -32,7 +32,7 @@ def varied(clips: Sequence[Track], rng: np.random.Generator) -> Iterator[list[ND
     """The clouds of a sample of the clips, seen from other angles as in training."""
     from kinact.models.training.variation import mirror, turn
 
-    for index in np.resize(rng.permutation(len(clips)), min(SAMPLE_CLIPS, VARIATIONS * len(clips))):
+    for index in np.resize(rng.permutation(len(clips)), min(SAMPLE_CLIPS, VARIATIONS * len(clips))).tolist():
         track = turn(Track(clips[index].times, None, clips[index].clouds), rng)
         if clouds := seen(mirror(track) if rng.random() < MIRRORED else track):
             yield clouds
