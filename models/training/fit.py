@@ -20,7 +20,7 @@ from kinact.models.training.student import Progress, Student
 logger = logging.getLogger(__name__)
 
 #: The work grows with the number of actions, from this share of a descriptor's budget to all of it.
-LEAST_EFFORT, FULL_EFFORT_ACTIONS = 0.14, 400
+LEAST_EFFORT, FULL_EFFORT_ACTIONS = 0.14, 200
 #: The share of the budget that the first round gets.
 FIRST_ROUND = 0.75
 #: At full effort, the decoys to make, and the ticks of held-out streams to calibrate on.
@@ -70,7 +70,7 @@ def train(
 
 def usual_effort(actions: int) -> float:
     """The share of each budget that is spent on so many examples."""
-    return max(LEAST_EFFORT, min(1.0, actions / FULL_EFFORT_ACTIONS) ** 0.65)
+    return max(LEAST_EFFORT, min(1.0, actions / FULL_EFFORT_ACTIONS) ** 0.7)
 
 
 def _usable_inputs(examples: Sequence[Example], recipe: str) -> frozenset[Input]:

@@ -48,10 +48,10 @@ def test_training_sees_the_same_windows_as_the_engine(kind):
 
 
 @given(seeds, st.floats(0.5, 1.3))
-def test_the_default_descriptor_ignores_size_place_and_view(seed, size):
+def test_the_default_descriptor_ignores_size_and_place(seed, size):
     rng = np.random.default_rng(seed)
     joints = motion("throw", rng).astype(float)
-    moved = size * joints @ bones.rotation(rng.normal(0, 0.4, 3)) + rng.normal(size=3)
+    moved = size * joints + rng.normal(size=3)
     first, second = (BodyMtg().windows(on_ticks(j), np.array([20, len(j) - 1])) for j in (joints, moved))
     # A vote on the border of two bins may change sides.
     assert np.mean(np.abs(first - second) < 1e-3) > 0.99

@@ -92,9 +92,9 @@ def test_bad_examples_are_named(caplog):
 
 
 def test_gestures_that_are_too_alike_are_named(caplog):
-    bows = clips(["bow"], 8)
-    gestures([renamed(example, "nod" if index % 2 else "bow") for index, example in enumerate(bows)])
-    assert "bow and nod are too alike" in caplog.text
+    claps = clips(["clap"], 12)
+    gestures([renamed(example, "pat" if index % 2 else "clap") for index, example in enumerate(claps)])
+    assert "clap and pat are too alike" in caplog.text
 
 
 def test_an_unknown_label_in_a_choice_is_refused():
