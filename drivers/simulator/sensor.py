@@ -57,7 +57,7 @@ class Sensor:
         valid = ~self._shadows(depth) & (dropout < 3.2) & ~(edges & (dropout > self.edge_tolerance))
         depth = self._triangulated(depth, rng) if self.structured_light else _timed(depth, edges, rng)
         valid &= (depth >= self.limits[0]) & (depth <= self.limits[1])
-        return (depth * 1000 + 0.5).astype(np.uint16) * valid, seen * valid
+        return (depth * 1000 + 0.5).astype(np.uint16) * valid, np.asarray(seen * valid, np.uint8)
 
     def _shadows(self, depth: NDArray) -> NDArray[np.bool_]:
         """Pixels that the light cannot reach: seen from there, something nearer has passed over them."""

@@ -10,8 +10,8 @@ from kinact.drivers.tracker.network import Network
 from kinact.drivers.tracker.points import person_points
 from kinact.drivers.tracker.steadying import Steadier
 
-#: Points of the person that the network sees. More are steadier and slower.
-POINTS = 96
+#: Points of the person that the network sees. More cost time and gain under a millimetre.
+POINTS = 64
 #: After this many seconds without a skeleton, the last one says nothing about the next.
 GAP = 0.5
 #: The network's logit of being a body is limited to this size and averaged over this many seconds, so that one

@@ -53,7 +53,8 @@ class Network:
         """The estimate for the fields of `Points`, both as float32."""
         place = 3 * positions
         features = self.dense("embed", self.relu(self.dense("probe", self.join([probes / 80 - 0.7, place]))))
-        poses, attention, summary = [], [], 0
+        poses: list[Array] = []
+        attention, summary = [], 0
         for stage in range(ROUNDS):
             if stage:
                 features = features + self._look_again(stage, features, positions, poses[-1], summary)
