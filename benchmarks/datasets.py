@@ -19,8 +19,6 @@ PRECOG_LABELS = (
     "none", "right_punch", "left_punch", "front_right_kick", "front_left_kick",
     "side_right_kick", "side_left_kick", "back_fist", "elbow_strike",
 )  # fmt: skip
-#: A run of fewer rows than this is a stray label and no action.
-STRAY = 5
 MSRC12_LABELS = (
     "lift_arms", "duck", "push_right", "goggles", "wind_up", "shoot",
     "bow", "throw", "had_enough", "change_weapon", "beat_both", "kick",
@@ -59,9 +57,7 @@ def precog_spans(path: Path) -> list[Span]:
         [int(line.rsplit(";", 1)[1]) for line in path.read_text().splitlines()[1:] if line.strip()]
     )
     runs = pairwise(np.flatnonzero(np.diff(labels, prepend=-1, append=-1)).tolist())
-    return [
-        Span(a / 30, (b - 1) / 30, PRECOG_LABELS[labels[a]]) for a, b in runs if labels[a] and b - a >= STRAY
-    ]
+    return [Span(a / 30, (b - 1) / 30, PRECOG_LABELS[labels[a]]) for a, b in runs if labels[a]]
 
 
 def utkinect_spans(path: Path) -> list[Span]:
