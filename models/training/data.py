@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +12,7 @@ from kinact.drivers.errors import KinactError
 from kinact.drivers.formats import ReadOptions, Recording, distinct_recordings, open_recording
 from kinact.drivers.frame import Input
 from kinact.drivers.labels import BACKGROUND, Span, check_label, labels_path, read_labels
-from kinact.models.track import Track, read_tracks
+from kinact.models.track import MAX_GAP, Track, read_tracks
 from kinact.models.trimming import landmarks, travel
 
 #: Finds who performs in a file's name: `s01`, `p7`, `subject_3`, `person-ana`, `user12`.
@@ -111,8 +111,17 @@ def _travelled(track: Track) -> float:
 
 
 def read_clip(recording: Recording, inputs: frozenset[Input]) -> Track | None:
-    """The performer of a clip, who is the one that moves most. None if nobody is in it."""
-    tracks = read_tracks(recording.frames(), inputs, max_gap=math.inf)
+    """The performer of a clip, who is the one that moves most. None if nobody is in it.
+
+    Gaps in tracking are bridged, and shortened, so that a jump of the clock does not stretch the clip.
+    """
+    tracks = [
+        replace(
+            track,
+            times=track.times[0] + np.diff(track.times, prepend=track.times[0]).clip(0, MAX_GAP).cumsum(),
+        )
+        for track in read_tracks(recording.frames(), inputs, max_gap=math.inf)
+    ]
     return max(tracks, key=_travelled) if len(tracks) > 1 else next(iter(tracks), None)
 
 

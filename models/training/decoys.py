@@ -23,6 +23,8 @@ INVENTED, EVERYDAY, BACKWARDS = 0.35, 0.06, 0.04
 #: A decoy must be further from each taught example than this many times the usual distance between the
 #: examples of that gesture, a limit that is kept between these shares of the example's own extent.
 SPREADS, MARGIN = 1.3, (0.35, 0.75)
+#: The most ticks of an action that a decoy is made from.
+LONGEST = 12 * RATE
 
 _DOWN, _FORWARD = np.array([0, -1, 0]), np.array([0, 0, -1])
 _SIDES = np.array([-1, 1, 1]), np.array([1, 1, 1])
@@ -34,7 +36,7 @@ def make_decoys(lesson: Lesson, count: int, rng: Generator) -> list[Track]:
     tracks = []
     for kind in rng.random(count):
         clip = clips[int(rng.integers(len(clips)))]
-        joints = Track(clip.track.times, clip.track.joints).on_ticks().skeleton
+        joints = Track(clip.track.times, clip.track.joints).on_ticks().skeleton[:LONGEST]
         if kind < INVENTED:
             joints = invented(at_rest(joints[0], rng) if rng.random() < 0.7 else joints[0], rng)
         elif kind < INVENTED + EVERYDAY:

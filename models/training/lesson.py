@@ -27,6 +27,8 @@ logger = logging.getLogger(__name__)
 
 #: Each gesture is judged by at most this many of its examples, and all of them by at most so many.
 SAMPLE, MAX_SAMPLE = 100, 2000
+#: The longest example of an action.
+MAX_SECONDS = 60
 #: More remarks on the examples than this would not be read.
 MAX_REMARKS = 15
 #: A gesture repeats, as waving does, if this share of its examples has a cycle.
@@ -95,6 +97,11 @@ def prepare(examples: Sequence[Example], choices: Choices) -> Lesson:
     for source, example in enumerate(examples):
         for span in example.spans:
             name = example.name if example.is_clip else f"{example.name} at {span.start:.1f} s"
+            if span.label != BACKGROUND and span.end - span.start > MAX_SECONDS:
+                raise KinactError(
+                    f"{name}: this one {span.label} lasts {span.end - span.start:.0f} s, and the limit is "
+                    f"{MAX_SECONDS} s. Cut it, or list the actions of an uncut recording in a .labels.csv."
+                )
             if span.label != BACKGROUND:
                 cuts[span.label].append((name, example.track.between(span.start, span.end), source))
     labels = sorted(cuts)

@@ -89,7 +89,7 @@ def test_data_that_cannot_be_used_is_refused_with_the_remedy(folder, tmp_path):
     assert "holds no recordings" in train()
     shutil.copy(folder / "data" / "s5.csv", tmp_path)
     assert "s5.labels.csv" in train()
-    (tmp_path / "s5.labels.csv").write_text("start,end,label\n100,124,kick\n")
+    (tmp_path / "s5.labels.csv").write_text("start,end,label\n100,104,kick\n")
     assert "in seconds" in train()
     assert "holds no depth" in train("--recipe", "egti")
     assert "default, 3dmtg, egti" in train("--recipe", "best")

@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 
 from kinact.drivers.errors import KinactError
+from kinact.drivers.formats import open_recording, write_recording
 from kinact.drivers.labels import Span
 from kinact.drivers.simulator.performer import Performance
 from kinact.models.track import read_tracks
 from kinact.models.training import calibration
-from kinact.models.training.data import Example, stream_examples
+from kinact.models.training.data import Example, read_clip, stream_examples
 from kinact.models.training.lesson import Choices, prepare
 from kinact.models.training.variation import mirror
 from kinact.models.trimming import motion_span
@@ -116,3 +117,18 @@ def test_whole_people_are_held_out_and_rare_gestures_are_not():
     assert len(held) == 2 * len(people) == 4
     few = clips(["kick", "bow"], 2)
     assert not calibration.held_out(few, prepare(few, Choices()), np.random.default_rng(0))
+
+
+def test_an_uncut_recording_among_the_clips_is_refused():
+    with pytest.raises(KinactError, match=r"long: this one bow lasts .*labels\.csv"):
+        gestures([Example.clip("long", track_of(["bow"] * 25), "bow")])
+
+
+def test_a_jump_of_the_clock_does_not_stretch_a_clip(tmp_path):
+    frames = list(Performance(["bow"]).frames())
+    write_recording(
+        tmp_path / "bow.mcap", [*frames[:-9], *(replace(f, time=f.time + 1e6) for f in frames[-9:])]
+    )
+    clip = read_clip(open_recording(tmp_path / "bow.mcap"), frozenset({"skeleton"}))
+    assert len(clip.times) == len(frames)
+    assert clip.times[-1] == pytest.approx(frames[-1].time, abs=1)
