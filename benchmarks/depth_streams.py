@@ -4,7 +4,7 @@ TABLE is utd (clips and uncut streams), room or msr; the default is all of them.
 """
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import accumulate
@@ -28,7 +28,6 @@ from kinact.models.events import Tally
 from kinact.models.model import Model, inputs_key
 from kinact.models.training.data import Example, read_clip
 from kinact.models.training.fit import train
-from kinact.models.training.scenes import restricted
 
 DEPTH, SKELETON = frozenset({"depth"}), frozenset({"skeleton"})
 FEEDS = (DEPTH, SKELETON, DEPTH | SKELETON)
@@ -112,13 +111,15 @@ def report(title: str, tally: Tally) -> None:
     )
 
 
-def classify(model: Model, clips: Iterable[Example]) -> None:
-    """Print the accuracy on cut clips from each feed, on those clips that have both inputs."""
-    clips = [clip for clip in clips if clip.track.inputs == FEEDS[2]]
+def classify(model: Model, clips: Sequence[Example]) -> None:
+    """Print the accuracy on cut clips from each feed. A clip in which a feed has nobody counts as wrong."""
     for feed in FEEDS:
-        named = (model.labels[model.classify(restricted(clip.track, feed)).argmax()] for clip in clips)
-        right = [label == clip.spans[0].label for label, clip in zip(named, clips, strict=True)]
-        print(f"clips, {inputs_key(feed)}: {100 * np.mean(right):.1f}% of {len(right)}", flush=True)
+        right = sum(
+            model.labels[model.classify(clip.track.only(feed)).argmax()] == clip.spans[0].label
+            for clip in clips
+            if feed & clip.track.inputs
+        )
+        print(f"clips, {inputs_key(feed)}: {100 * right / len(clips):.1f}% of {len(clips)}", flush=True)
 
 
 @cache

@@ -1,5 +1,6 @@
 """Simulated people as cut-out depth frames."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -39,3 +40,9 @@ def performed(action, seed=0, width=200, fps=15):
 
 def track_of(frames):
     return Track(np.array([frame.time for frame in frames]), None, [cloud_of(frame) for frame in frames])
+
+
+def rested(takes):
+    """One stream at 15 Hz of several takes' frames, with rest around each."""
+    frames = (frame for take in takes for frame in take[:1] * 25 + take + take[-1:] * 10)
+    return [replace(frame, time=index / 15) for index, frame in enumerate(frames)]

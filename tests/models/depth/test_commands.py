@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.io import savemat
 
-from tests.models.depth.figures import performed
+from tests.models.depth.figures import performed, rested
 from tests.support import kinact
 
 ACTIONS = ("wave", "kick", "bow")
@@ -28,7 +28,6 @@ def test_a_depth_model_names_a_strangers_clips_and_spots_them_in_a_stream(recipe
 
     takes = [performed(action, 9) for action in ACTIONS]
     clips = [save(tmp_path / f"{action}.mat", take) for action, take in zip(ACTIONS, takes, strict=True)]
-    stream = [frame for take in takes for frame in take[:1] * 25 + take + take[-1:] * 10]
-    for command, files in (("classify", clips), ("detect", [save(tmp_path / "stream.mat", stream)])):
+    for command, files in (("classify", clips), ("detect", [save(tmp_path / "stream.mat", rested(takes))])):
         lines = kinact(command, *files, "--model", model, "--json").stdout.splitlines()
         assert tuple(json.loads(line)["label"] for line in lines) == ACTIONS
