@@ -1,6 +1,6 @@
 """E-GTI on cut clips, beside the paper's figures: python -m benchmarks.egti [TABLE...]
 
-TABLE is levels, splits, gestures, order or robustness; the default is all of them, in about six minutes.
+TABLE is levels, splits, gestures, order or robustness; the default is all of them, in a few minutes.
 """
 
 import sys
@@ -24,7 +24,7 @@ from kinact.models.depth.paper import SVM_COST
 from kinact.models.depth.projection import clip_maps
 from kinact.models.depth.radon import describe
 from kinact.models.depth.words import SHARPNESS, Vocabulary
-from kinact.models.training.learner import fit_svm
+from kinact.models.training.learner import fit_linear
 
 ODD = (1, 3, 5, 7, 9)
 PLAIN, HEADLINE = (0,), (20, 30)
@@ -89,7 +89,7 @@ class Classifier:
 
         labels = np.array([clip.label for clip in self._clips])
         vectors = np.array([vector(clip.levels) for clip in self._clips])
-        svm = fit_svm(vectors, labels, labels.max() + 1, SVM_COST)
+        svm = fit_linear(vectors, labels, labels.max() + 1, SVM_COST)
         return lambda clip: int(svm.logits(vector(clip)).argmax())
 
 
