@@ -13,7 +13,7 @@ from kinact.drivers.simulator.performer import Performance
 from kinact.models.depth.cloud import person_cloud
 from kinact.models.depth.default import BORDERS, BodyEgti
 from kinact.models.depth.windows import steps_of
-from kinact.models.skeleton.running import Readout, box
+from kinact.models.running import Readout, box
 from kinact.models.track import RATE, Track
 
 SCRIPT = ("wave", "kick", "squat", "throw")

@@ -12,7 +12,7 @@ from kinact.models.depth.paper import Egti
 from kinact.models.depth.projection import SIZE
 from kinact.models.depth.windows import fit_stream_words, seen, steps_of, varied
 from kinact.models.depth.words import Basis
-from kinact.models.skeleton.running import Readout, box
+from kinact.models.running import Readout, box
 from kinact.models.track import Track
 
 #: The borders, in ticks ago, of the stretches whose words are summed.

@@ -10,7 +10,7 @@ from kinact.models.depth.clips import fit_clip_words, hierarchy, level_descripto
 from kinact.models.depth.projection import clip_maps
 from kinact.models.depth.windows import WordWindows, fit_stream_words, seen, steps_of, varied
 from kinact.models.depth.words import GAMMA, Vocabulary
-from kinact.models.skeleton.running import Readout, box
+from kinact.models.running import Readout, box
 from kinact.models.track import Track
 
 SVM_COST = 10.0

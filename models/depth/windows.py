@@ -12,7 +12,7 @@ from kinact.models.depth.projection import SIZE
 from kinact.models.depth.radon import LENGTH, describe
 from kinact.models.depth.words import Vocabulary
 from kinact.models.descriptor import Descriptor
-from kinact.models.skeleton.running import Readout, RunningSums, Ticker
+from kinact.models.running import Readout, RunningSums, Ticker
 from kinact.models.track import Track
 
 #: A stream's vocabulary is smaller than a clip's, because the classifier reads it several times each frame.

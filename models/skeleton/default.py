@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinact.models.descriptor import Descriptor
+from kinact.models.running import Readout, RunningSums, Ticker, box
 from kinact.models.skeleton import body, summary
-from kinact.models.skeleton.running import Readout, RunningSums, Ticker, box
 from kinact.models.track import Track
 
 #: The borders, in ticks ago, of the stretches whose mean pose is read, and of those whose votes are summed.

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinact.models.descriptor import Descriptor
+from kinact.models.running import Readout, RunningSums, Ticker, box
 from kinact.models.skeleton import mtg
-from kinact.models.skeleton.running import Readout, RunningSums, Ticker, box
 from kinact.models.track import Track
 
 # What the paper leaves open, as `python -m benchmarks.mtg --tune` settles it on training subjects.

@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kinact.drivers.simulator.performer import motion
+from kinact.models.running import Readout, RunningSums, Ticker
 from kinact.models.skeleton import bones
 from kinact.models.skeleton.default import BodyMtg
 from kinact.models.skeleton.paper import Mtg
-from kinact.models.skeleton.running import Readout, RunningSums, Ticker
 from kinact.models.track import Track
 
 seeds = st.integers(0, 2**32 - 1)
