@@ -1,5 +1,6 @@
 """The body tracker against the Kinect SDK: `python -m benchmarks.tracker --help`."""
 
+import logging
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -58,7 +59,7 @@ class Comparison:
     def example(self, tracked: bool) -> Example:
         found = np.isfinite(self.tracked[:, 0, 0]) | (not tracked)
         track = Track(self.times[found], (self.tracked if tracked else self.sdk)[found])
-        return Example.clip("", track, f"a{self.action:02}", str(self.subject))
+        return Example.clip(f"subject {self.subject}", track, f"a{self.action:02}", str(self.subject))
 
 
 def follow(frames: Iterable[Frame], weights: Path) -> Iterator[tuple[NDArray, NDArray]]:
@@ -149,6 +150,7 @@ def recognition_row(name: str, training: list[Comparison], test: list[Comparison
 @app.command()
 def recognition(weights: Weights = WEIGHTS) -> None:
     """Accuracy on cut clips, by the skeletons that the classifier is trained and tested on."""
+    logging.disable(logging.WARNING)  # training's remarks on single clips
     print("| Set | Test clips | SDK, SDK | Tracked, tracked | SDK, tracked |\n|---|---|---|---|---|")
     for name, source, lag, tested in (
         ("UTD-MHAD", takes(SUBJECTS), UTD_LAG, HELD_OUT),

@@ -23,8 +23,8 @@ SHARD = 10_000
 BATCH = 192
 #: The share of a step's examples that show real people.
 REAL_SHARE = 0.3
-#: Steps between reports and checkpoints, and the steps over which the learning rate rises.
-REPORT = 250
+#: Steps between checkpoints, and the steps over which the learning rate rises.
+CHECKPOINT = 250
 WARM_UP = 50
 
 
@@ -54,7 +54,7 @@ def train(
     output: Annotated[Path, typer.Argument(help="The .npz file to write.")],
     work: Annotated[Path, typer.Option(help="A folder for examples (3 GB) and checkpoints.")],
     hold_out: Annotated[list[int] | None, typer.Option(help="A UTD-MHAD subject to leave out, 4-6.")] = None,
-    steps: int = 10_000,
+    steps: int = 5000,
     rate: Annotated[float, typer.Option(help="The highest learning rate.")] = 0.004,
     shards: Annotated[int, typer.Option(help=f"Rendered examples, in units of {SHARD}.")] = 12,
     thinning: Annotated[int, typer.Option(help="A step sees one in so many of the stored points.")] = 4,
@@ -66,11 +66,11 @@ def train(
     work.mkdir(parents=True, exist_ok=True)
     poses = cache(Poses)
     real = {n: stored(work / f"subject{n}.npy", partial(examples.filmed, n)) for n in SUBJECTS}
-    unseen = [real.pop(subject) for subject in hold_out or ()]
     rendered = [
         stored(work / f"rendered{n}.npy", lambda n=n: examples.rendered(poses(), SHARD, n))
         for n in range(shards)
     ]
+    watched = {"training": rendered[0]} | {f"subject {n}": real.pop(n) for n in hold_out or ()}
 
     checkpoint = work / f"{output.stem}.checkpoint"
     if checkpoint.exists():
@@ -88,15 +88,12 @@ def train(
         truth = learning.batch(np.concatenate(filmed + drawn), rng, thinning)
         learning.loss(network(truth["positions"], truth["probes"]), truth).backward()
         optimiser.step(rate * min((step - done) / WARM_UP, 1, 1.5 * (1.005 - step / steps)))
-        if step % REPORT == 0 or step == steps:
+        if step % CHECKPOINT == 0 or step == steps:
             torch.save((step, weights), checkpoint.with_suffix(".part"))
             checkpoint.with_suffix(".part").replace(checkpoint)
-        if step % (2 * REPORT) == 0 or step == steps:
-            scores = "; ".join(score(network, shard) for shard in (rendered[0], *unseen))
-            print(
-                f"step {step}, {time.process_time():.0f} s: rendered, then held out: {scores}",
-                file=sys.stderr,
-            )
+        if step % (2 * CHECKPOINT) == 0 or step == steps:
+            scores = "; ".join(f"{name} {score(network, shard)}" for name, shard in watched.items())
+            print(f"step {step}, {time.process_time():.0f} s: {scores}", file=sys.stderr)
     np.savez_compressed(output, **{name: w.detach().half().numpy() for name, w in weights.items()})
     checkpoint.unlink()
 

@@ -80,7 +80,9 @@ def _rendered_body(poses: Poses, rng: np.random.Generator) -> Iterator[tuple]:
     if seated and pose[sk.HIP_CENTER, 1] > SEAT_HEIGHT + 0.1:
         shot.add_boxes(chair(0, 0, yaw), in_mask=rng.random() < 0.5)
     shot.add_clutter()
-    shot.add_dark_patches(joints[sk.HEAD])
+    if rng.random() < 0.3:
+        shot.add_dark_hair(joints[sk.HEAD])
+    shot.add_dark_patches(rng.integers(1, 6) if rng.random() < 0.2 else 0)
     yield from _example(shot.develop(), shot.intrinsics, _facing_camera(joints))
 
 
@@ -92,32 +94,34 @@ def _facing_camera(joints: NDArray) -> NDArray:
 
 
 def _rendered_thing(rng: np.random.Generator) -> Iterator[tuple]:
-    """Furniture, a door or a patch of wall, or a soft heap such as bags and cushions."""
+    """Furniture, slabs such as doors, soft heaps such as bags, or a jumble of them, often partly black."""
     shot = Shot(np.array([(-0.7, 0, 0), (0.7, 1.8, 0)]), rng)
-    luck = rng.random()
-    if luck < 0.6:
-        boxes = chair(0, 0, rng.uniform(0, 360)) if luck < 0.2 else furniture(rng, 0, 0)
-        shot.add_boxes(boxes, in_mask=True)
-    elif luck < 0.8:
-        sizes = rng.uniform((0.1, 0.2, 0.03), (0.9, 2.0, 0.5), (rng.integers(1, 4), 3))
-        boxes = (
-            Box((rng.normal(0, 0.2), rng.uniform(0.3, 1), 0), tuple(s), rng.normal(0, 30)) for s in sizes
-        )
-        shot.add_boxes(tuple(boxes), in_mask=True)
-    if luck > 0.8 or rng.random() < 0.25:
-        count = rng.integers(1, 6)
-        ends = rng.normal((0, rng.uniform(0.2, 0.9), 0), rng.uniform(0.05, 0.3, 3), (count, 2, 3))
-        shot.add_capsules(np.column_stack([shot.locate(ends).reshape(-1, 6), rng.uniform(0.04, 0.25, count)]))
+    for _ in range(rng.integers(1, 4)):
+        luck, (x, z) = rng.random(), rng.normal(0, 0.25, 2)
+        if luck < 0.45:
+            shot.add_boxes(
+                chair(x, z, rng.uniform(0, 360)) if luck < 0.2 else furniture(rng, x, z), in_mask=True
+            )
+        elif luck < 0.7:
+            size = rng.uniform((0.1, 0.2, 0.03), (0.7, 1.0, 0.5)) * (1, rng.choice((1, 1, 2)), 1)
+            shot.add_boxes(
+                (Box((x, rng.uniform(0.2, 0.9), z), tuple(size), rng.normal(0, 30)),), in_mask=True
+            )
+        else:
+            count = rng.integers(1, 9)
+            ends = rng.normal((x, rng.uniform(0.2, 0.8), z), rng.uniform(0.05, 0.3, 3), (count, 2, 3))
+            radii = rng.uniform(0.02, 0.3 / count**0.5, count)
+            shot.add_capsules(np.column_stack([shot.locate(ends).reshape(-1, 6), radii]))
     shot.add_clutter()
-    shot.add_dark_patches()
+    shot.add_dark_patches(rng.choice((0, 10, 40)))
     yield from _example(shot.develop(), shot.intrinsics, None)
 
 
 def rendered(poses: Poses, count: int, seed: int) -> NDArray:
-    """About `count` examples, of which one in fourteen is no body."""
+    """About `count` examples, of which one in eight is no body."""
     rng = np.random.default_rng(seed)
     makers = (
-        _rendered_thing(rng) if rng.random() < 0.07 else _rendered_body(poses, rng) for _ in range(count)
+        _rendered_thing(rng) if rng.random() < 0.125 else _rendered_body(poses, rng) for _ in range(count)
     )
     return np.fromiter((example for maker in makers for example in maker), EXAMPLE)
 

@@ -96,15 +96,16 @@ class Shot:
             centre = (rng.normal(0, 0.35), 0.0 if luck < 0.15 else rng.uniform(0, 1.3), rng.uniform(0, 0.5))
             self.add_boxes((Box(centre, tuple(size), rng.uniform(0, 90)),), in_mask=True)
 
-    def add_dark_patches(self, head: NDArray | None = None) -> None:
-        """Hair and black cloth may send no light back. `head` (3,) is in the camera's coordinates."""
-        rng = self._rng
-        if head is not None and rng.random() < 0.3:
-            self._darken(
-                self.intrinsics.project(head + np.array([0, rng.uniform(0.09, 0.17), 0])), (0.12, 0.08)
-            )
-        for _ in range(rng.integers(1, 6) if rng.random() < 0.2 else 0):
-            self._darken(rng.uniform(0.15, 0.85, 2) * self._depth.shape[::-1], rng.uniform(0.02, 0.1, 2))
+    def add_dark_hair(self, head: NDArray) -> None:
+        """Hair may send no light back. `head` (3,) is in the camera's coordinates."""
+        crown = head + np.array([0, self._rng.uniform(0.09, 0.17), 0])
+        self._darken(self.intrinsics.project(crown), (0.12, 0.08))
+
+    def add_dark_patches(self, count: int) -> None:
+        """Nor may black cloth and plastic."""
+        for _ in range(count):
+            pixel = self._rng.uniform(0.15, 0.85, 2) * self._depth.shape[::-1]
+            self._darken(pixel, self._rng.uniform(0.02, 0.1, 2))
 
     def _darken(self, pixel: NDArray, radii: ArrayLike) -> None:
         centre, axes = np.rint([pixel, np.divide(radii, PITCH)]).astype(int).tolist()
