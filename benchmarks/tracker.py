@@ -2,8 +2,10 @@
 
 import logging
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -14,10 +16,14 @@ from numpy.typing import NDArray
 from benchmarks import data_folder
 from benchmarks.compositing import place_in_room, shift_into_room
 from benchmarks.datasets import numbers
+from benchmarks.yardstick.methods import recognise
+from benchmarks.yardstick.starter import label_mean, named
+from benchmarks.yardstick.trials import NAMES, Trial
 from kinact.drivers import skeleton as sk
 from kinact.drivers.formats import open_recording
 from kinact.drivers.formats.pairs import UTD_LAG
 from kinact.drivers.frame import Frame
+from kinact.drivers.labels import BACKGROUND
 from kinact.drivers.perception import Perception
 from kinact.drivers.simulator.performer import Performance
 from kinact.drivers.simulator.render import Renderer
@@ -25,9 +31,11 @@ from kinact.drivers.simulator.room import Camera, Room
 from kinact.drivers.simulator.sensor import SENSORS
 from kinact.drivers.tracker import BodyTracker
 from kinact.drivers.tracker.network import WEIGHTS, Network
+from kinact.models.store import load_model
 from kinact.models.track import Track
 from kinact.models.training.data import Example
 from kinact.models.training.fit import train
+from tools.starter_data import LABELS
 from tools.train_tracker.footage import SUBJECTS, Take, skeletons, takes
 
 #: The subjects whom the weights behind the published figures never saw.
@@ -161,6 +169,24 @@ def recognition(weights: Weights = WEIGHTS) -> None:
             [clip for clip in clips if (clip.subject in tested) == side] for side in (False, True)
         )
         print(recognition_row(name, training, test), flush=True)
+
+
+@app.command()
+def starter(weights: Weights = WEIGHTS) -> None:
+    """Actions that the starter model names in streams, once and alone, from either kind of skeleton."""
+    detect = partial(recognise, load_model())
+    print("| Set | Clips | SDK | Tracked |\n|---|---|---|---|")
+    for name, source, lag in (("utd-mhad", takes(HELD_OUT), UTD_LAG), ("msr-action3d", msr_takes(), 0)):
+        verdicts = defaultdict(list), defaultdict(list)
+        for take in source:
+            label = LABELS[name].get(f"a{take.action:02}", BACKGROUND)
+            clip = compare(take, lag, weights) if label != BACKGROUND else None
+            for tracked, by_label in enumerate(verdicts) if clip else ():
+                trial = Trial.of(Example.clip(name, clip.example(bool(tracked)).track, label))
+                by_label[label] += [verdict for _, verdict in named(detect, trial)]
+        print(
+            f"| {NAMES[name]} | {sum(map(len, verdicts[0].values()))} | {' | '.join(map(label_mean, verdicts))} |"
+        )
 
 
 @app.command()
