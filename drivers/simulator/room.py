@@ -154,7 +154,7 @@ def _cross(
     entry, leave = np.float32(-np.inf), np.float32(np.inf)
     for (a, b, c), start, size in zip(axes.T @ camera.axes, origin.tolist(), box.size, strict=True):
         direction = (a * x).astype(np.float32) + (b * y + c).astype(np.float32)
-        direction[direction == 0] = 1e-9
+        direction[np.abs(direction) < 1e-9] = 1e-9
         one, other = (-float(size) / 2 - start) / direction, (float(size) / 2 - start) / direction
         entry, leave = np.maximum(entry, np.minimum(one, other)), np.minimum(leave, np.maximum(one, other))
     return np.asarray(entry), np.asarray(leave)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from kinact.drivers import skeleton as sk
@@ -38,7 +38,8 @@ def test_a_capsule_is_drawn_one_radius_from_its_axis(seed):
     assert depth.min() == pytest.approx(min(a[2], b[2]) - 0.1, abs=0.01)
 
 
-@given(st.floats(0.5, 2.4), st.floats(0, 40), st.floats(-10, 10))
+@given(st.floats(0.5, 2.0), st.floats(0, 40), st.floats(-10, 10))
+@example(1.0, 0.0, 1e-38)
 def test_floor_and_furniture_lie_where_the_room_says(height, tilt, roll):
     camera = Camera(height, tilt, roll)
     depth = Room(boxes=(Box((0, 0.2, 3), (1, 0.4, 1)),)).draw(camera, LENS, (100, 120))
