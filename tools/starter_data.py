@@ -132,8 +132,7 @@ def _first_strike(clip: Track) -> float:
 
 
 def relabelled(name: str) -> Iterator[Example]:
-    """One set's examples. They all count as one person's, so that whole sets are held out, and scores
-    and thresholds are calibrated for a stranger's room."""
+    """One set's examples. They name no person, so that training holds out some of every set."""
     for example in SOURCES[name]():
         spans, skipped = [], list(example.skipped)
         for span in example.spans:
@@ -149,11 +148,4 @@ def relabelled(name: str) -> Iterator[Example]:
         is_clip = example.is_clip and bool(spans)
         if is_clip and spans[0].label == "punch":
             spans = [spans[0]._replace(end=_first_strike(example.track.between(*spans[0][:2])))]
-        yield Example(
-            f"{name} {example.name}",
-            example.track,
-            tuple(spans),
-            is_clip,
-            name,
-            tuple(skipped),
-        )
+        yield Example(f"{name} {example.name}", example.track, tuple(spans), is_clip, None, tuple(skipped))

@@ -6,17 +6,24 @@ from pathlib import Path
 
 from kinact.models.model import Model
 from kinact.models.store import save_model
+from kinact.models.training.data import Example
 from kinact.models.training.fit import train
 from kinact.models.training.lesson import Choices
 from tools.starter_data import SOURCES, relabelled
+from tools.starter_simulated import simulated
 
-EFFORT = 3.0
+EFFORT = 6.0
+
+
+def starter_examples(sets: Iterable[str]) -> list[Example]:
+    """Those of some of the sets, and simulated ones on their people's bodies."""
+    real = [example for name in sets for example in relabelled(name)]
+    return real + simulated(real)
 
 
 def train_starter(sets: Iterable[str], effort: float = EFFORT) -> Model:
     """A starter model from some of the sets. Either hand or foot counts for every label."""
-    examples = [example for name in sets for example in relabelled(name)]
-    return train(examples, choices=Choices(mirror=["*"]), effort=effort)
+    return train(starter_examples(sets), choices=Choices(mirror=["*"]), effort=effort)
 
 
 if __name__ == "__main__":

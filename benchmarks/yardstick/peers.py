@@ -22,9 +22,9 @@ from kinact.models.training.exam import trial_scenes
 from kinact.models.training.fit import FIRST_ROUND
 from kinact.models.training.lesson import Choices, prepare
 from kinact.models.training.scenes import Director, Scene
-from kinact.models.training.student import gather_windows
-from kinact.models.training.timing import SKIP, targets
-from tools.starter_data import relabelled
+from kinact.models.training.student import DENSITIES, gather_windows
+from kinact.models.training.timing import targets
+from tools.train_starter import starter_examples
 
 #: A window has this many samples, so many ticks apart: 2.1 s. A clip is resampled to `CLIP_SAMPLES`.
 SAMPLES, STEP, CLIP_SAMPLES = 22, 3, 40
@@ -33,6 +33,8 @@ STRIDE = 3
 #: Training windows for each action that is taught, and the least and most of them.
 WINDOWS_EACH, WINDOWS = 60, (3000, 6000)
 DECOYS, TRIAL_TICKS = 600, 9000
+#: Their classifiers cannot learn from a window that has a choice of right answers.
+ONE_ANSWER = (*DENSITIES[:2], 0.0)
 #: MultiRocket's kernels for windows. They give 10,000 features, as many as MiniRocket's; clips get the default.
 WINDOW_KERNELS = 1250
 
@@ -70,8 +72,8 @@ def calibrate(classifier: Classifier, scenes: list[Scene], leads: list[float]) -
     """The factor on the logits, and the threshold."""
     logits = [logits_at_ticks(classifier, scene.track) for scene in scenes]
     wanted = np.concatenate([targets(track.times, marks, len(leads)) for track, marks in scenes])
-    sample = np.flatnonzero(wanted != SKIP)[::10]
-    factor = calibration.sharpness(np.concatenate(logits)[sample], wanted[sample])
+    sample, classes = calibration.evidence(wanted)
+    factor = calibration.sharpness(np.concatenate(logits)[sample], classes)
     trials = [calibration.Trial(factor * x, scene.marks) for x, scene in zip(logits, scenes, strict=True)]
     return factor, calibration.choose_threshold(trials, leads)
 
@@ -93,8 +95,10 @@ class Peer(Method):
 
         def learn(director: Director, share: float) -> None:
             count = int(share * budget)
-            x, y = gather_windows(FixedWindow(), director, len(labels), count, rng, lambda done: None)
-            classifier.learn(x.reshape(count, -1, SAMPLES), y)
+            x, y = gather_windows(
+                FixedWindow(), director, len(labels), count, rng, lambda done: None, ONE_ANSWER
+            )
+            classifier.learn(x.reshape(count, -1, SAMPLES), y.argmax(axis=1))
 
         learn(Director(first, SKELETON, decoys[spare:], rng), FIRST_ROUND)
         examiner = Director(second, SKELETON, decoys[:spare], rng)
@@ -109,7 +113,7 @@ class Peer(Method):
         return detect
 
     def train_starter(self, sets: Sequence[str]) -> Detector:
-        return self.train([example for name in sets for example in relabelled(name)], Choices(mirror=["*"]))
+        return self.train(starter_examples(sets), Choices(mirror=["*"]))
 
     def name_clips(self, examples: Sequence[Example], clips: Sequence[Track]) -> list[str]:
         def resampled(tracks: Sequence[Track]) -> NDArray:

@@ -54,7 +54,7 @@ def motion(action: str, rng: np.random.Generator, fps: float = 30) -> NDArray[np
     _check([action])
     actor = Actor(rng, tuple(rng.uniform(*_STAGE)), fps)
     actor.seated = action in ("stand_up", "sit")
-    return _observe(_do(actor, action, rng), rng)
+    return as_reported(_do(actor, action, rng), rng)
 
 
 class Performance:
@@ -122,7 +122,7 @@ class Performance:
         """For each frame, one person as reported and their true joints in the room, or None if away."""
         rng = np.random.default_rng([self._seed, index, 1])
         for joints, visit, _ in self._stretches(index):
-            for seen, true in zip(_observe(joints, rng), joints, strict=True):
+            for seen, true in zip(as_reported(joints, rng), joints, strict=True):
                 yield None if visit is None else (Person(self._id(index, visit), seen), true)
 
     def _stretches(self, index: int) -> Iterator[_Stretch]:
@@ -175,7 +175,7 @@ def _do(actor: Actor, step: str, rng: np.random.Generator) -> NDArray[np.float32
     return actor.act(step)
 
 
-def _observe(joints: NDArray[np.float32], rng: np.random.Generator) -> NDArray[np.float32]:
+def as_reported(joints: NDArray[np.float32], rng: np.random.Generator) -> NDArray[np.float32]:
     """True joints in the room as a tracker reports them: from the sensor, and shakier when they move fast."""
     white = rng.standard_normal((len(joints) + 2, *joints.shape[1:]), np.float32)
     shake = (white[:-2] + white[1:-1] + white[2:]) / 3**0.5

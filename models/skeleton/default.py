@@ -14,7 +14,7 @@ from kinact.models.track import Track
 
 #: The borders, in ticks ago, of the stretches whose mean pose is read, and of those whose votes are summed.
 POSE_BORDERS = (0, 3, 6, 10, 15, 22, 32, 50, 80)
-TREND_BORDERS = (0, 6, 14, 26, 44, 80)
+TREND_BORDERS = (0, 14, 36, 80)
 #: The weights of the last ticks in a smoothed skeleton.
 SMOOTHING = (0.55, 0.33, 0.12)
 #: The body's frame is its mean over this many ticks, so that a bow or a twist stays a motion.

@@ -54,6 +54,15 @@ def held_out(examples: Sequence[Example], lesson: Lesson, rng: Generator) -> set
     return chosen
 
 
+def evidence(wanted: NDArray) -> tuple[NDArray, NDArray]:
+    """Some of the windows that have one right answer in the targets `wanted`, and those answers.
+
+    Neighbouring windows say nearly the same, so only every tenth counts.
+    """
+    sample = np.flatnonzero(wanted.sum(axis=1) == 1)[::10]
+    return sample, wanted[sample].argmax(axis=1)
+
+
 def _loss(logits: NDArray, classes: NDArray) -> float:
     return float(-np.log(softmax(logits)[np.arange(len(classes)), classes] + 1e-9).sum())
 

@@ -88,10 +88,9 @@ class Exam:
             logits.append(
                 np.concatenate([network.logits(describe(t, np.arange(len(t.times)))) for t, _ in scenes])
             )
-        # Neighbouring windows say nearly the same, so only some count as evidence.
-        sample = np.flatnonzero(wanted != SKIP)[::10]
+        sample, classes = calibration.evidence(wanted)
         factors = _tune(
-            [student.windows for student in group], [values[sample] for values in logits], wanted[sample]
+            [student.windows for student in group], [values[sample] for values in logits], classes
         )
         streams = np.split(
             np.tensordot(factors, logits, 1), np.cumsum([len(t.times) for t, _ in scenes])[:-1]

@@ -9,12 +9,15 @@ from numpy.typing import NDArray
 
 from kinact.models.network import Network, softmax
 
-#: Vectors (N, D) and their classes (N,).
+#: Vectors (N, D), and for each class whether it is a right answer (N, classes).
 Windows = tuple[NDArray, NDArray]
 
 BATCH = 192
 #: The share of inputs and of hidden units that each step leaves out, and the weight decay.
 INPUT_DROPOUT, DROPOUT, DECAY = 0.2, 0.15, 0.05
+#: Each vector is first moved this many standard deviations the way that most raises its loss (adversarial
+#: training), which keeps the borders between classes away from the examples.
+NUDGE = 1.5
 #: The share of each target that is spread over all classes, which keeps scores from saturating.
 SMOOTHING = 0.02
 #: Ridge regression's penalty, as a multiple of the vectors' mean squared length.
@@ -86,25 +89,33 @@ class Learner:
 
     def _gradients(self, x: NDArray, y: NDArray) -> list[NDArray]:
         x -= self._mean
+        x *= self._mask(0)
+        worse = self._errors(x, y)[1][0] @ self._weights[0].T
+        worse *= NUDGE / np.sqrt(np.vecdot(worse, worse)[:, None] + 1e-20)
+        x += worse
+        inputs, errors = self._errors(x, y)
+        weights = [given.T @ error for given, error in zip(inputs, errors, strict=True)]
+        return weights + [error.sum(axis=0) for error in errors]
+
+    def _errors(self, x: NDArray, y: NDArray) -> tuple[list[NDArray], list[NDArray]]:
+        """Each layer's inputs, and the gradient of the loss at its outputs."""
         inputs, gates = [], []
-        for layer, (weight, bias, masks) in enumerate(
-            zip(self._weights, self._biases, self._masks, strict=True)
-        ):
-            first = self._rng.integers(len(masks) - BATCH)
-            gates.append(masks[first : first + BATCH] * (x > 0) if layer else masks[first : first + BATCH])
-            x *= gates[-1]
+        for layer, (weight, bias) in enumerate(zip(self._weights, self._biases, strict=True)):
+            if layer:
+                gates.append(self._mask(layer) * (x > 0))
+                x *= gates[-1]
             inputs.append(x)
             x = x @ weight + bias
-        error = softmax(x) - SMOOTHING / x.shape[1]
-        error[np.arange(BATCH), y] -= 1 - SMOOTHING
-        weights: list[NDArray] = []
-        biases: list[NDArray] = []
-        for layer in reversed(range(len(inputs))):
-            weights.insert(0, inputs[layer].T @ error)
-            biases.insert(0, error.sum(axis=0))
-            if layer:
-                error = error @ self._weights[layer].T * gates[layer]
-        return weights + biases
+        # The loss is that of the right answers' summed probability, so they may share it in any way.
+        wanted = softmax(np.where(y, x, -np.inf))
+        errors = [softmax(x) - (1 - SMOOTHING) * wanted - SMOOTHING / x.shape[1]]
+        for weight, gate in zip(self._weights[:0:-1], reversed(gates), strict=True):
+            errors.insert(0, errors[0] @ weight.T * gate)
+        return inputs, errors
+
+    def _mask(self, layer: int) -> NDArray:
+        first = self._rng.integers(len(self._masks[layer]) - BATCH)
+        return self._masks[layer][first : first + BATCH]
 
     def _descend(self, gradients: list[NDArray], rate: float) -> None:
         self._steps += 1

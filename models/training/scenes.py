@@ -22,7 +22,7 @@ from kinact.models.training.timing import SKIP, Mark
 #: The seconds of an uncut recording that one scene shows, and the pieces that a spliced scene has.
 EXCERPT, PIECES = 9.0, 3
 #: The shares of spliced pieces that are decoys, and that are actions broken off early.
-DECOY_SHARE, ABORTED_SHARE = 0.45, 0.07
+DECOY_SHARE, ABORTED_SHARE = 0.4, 0.07
 #: The share of decoys in scenes with depth. Drawing them is dear, so there are far fewer to choose from.
 DRAWN_SHARE = 0.25
 #: The share of scenes whose depth comes at 15 Hz or less. Clouds, unlike joints, cannot be interpolated.

@@ -15,15 +15,15 @@ from kinact.models.track import Track
 from kinact.models.training.learner import Learner, Windows, fit_linear
 from kinact.models.training.lesson import Lesson
 from kinact.models.training.scenes import Director
-from kinact.models.training.timing import SKIP, targets
+from kinact.models.training.timing import targets
 
 #: Told the name of a stage, and the share of it that has just been done.
 Progress = Callable[[str, float], None]
 
 #: The passes over the windows, and the first and last learning rate, of each of the two rounds.
 ROUNDS = ((3.0, (4e-3, 4e-4)), (2.0, (1.5e-3, 0.0)))
-#: Windows of an action are sampled this many times as densely as those of background, which are many.
-ACTION_DENSITY = 3.0
+#: How densely windows are sampled: of background, which are many, of an action, and with a choice of answers.
+DENSITIES = (0.7, 2.1, 1.0)
 #: About what turns a linear classifier's margins into logits.
 MARGIN_SHARPNESS = 5.0
 
@@ -49,18 +49,17 @@ def gather_windows(
     count: int,
     rng: Generator,
     advance: Callable[[float], None],
+    densities: tuple[float, float, float] = DENSITIES,
 ) -> Windows:
-    """`count` vectors of windows from fresh scenes, and their classes, of which background is `classes`."""
-    x, y = np.empty((0, 0), np.float32), np.empty(count, int)
+    """`count` vectors of windows from fresh scenes, and their `targets`."""
+    x, y = np.empty((0, 0), np.float32), np.empty((count, classes + 1), bool)
     filled = 0
     while filled < count:
         track, marks = director.scene()
         wanted = targets(track.times, marks, classes)
-        chance = (
-            descriptor.window_share
-            * np.where(wanted == classes, 0.7, 0.7 * ACTION_DENSITY)
-            * (wanted != SKIP)
-        )
+        sure = wanted.sum(axis=1) == 1
+        kinds = [sure & wanted[:, -1], sure, ~wanted.all(axis=1)]
+        chance = descriptor.window_share * np.select(kinds, densities)
         at = np.flatnonzero(rng.random(len(wanted)) < chance)[: count - filled]
         if len(at):
             vectors = descriptor.windows(track, at)
@@ -125,9 +124,8 @@ class Student:
             gather_windows(self.descriptor, director, self._classes, count, self._rng, advance)
         )
         if self._learner is None:
-            self._learner = Learner(
-                self._windows[0][0][:5000], self.descriptor.hidden, self._classes + 1, self._rng
-            )
+            sample, hidden = self._windows[0][0][:5000], self.descriptor.hidden
+            self._learner = Learner(sample, hidden, self._classes + 1, self._rng)
         self._learner.learn(self._windows, passes, rates, advance)
         self.windows.raw = self._learner.network()
 

@@ -13,16 +13,17 @@ from kinact.drivers import skeleton as s
 from kinact.models.track import RATE, Track
 from kinact.models.trimming import MIN_TRAVEL, STILL, landmarks, speed, travel
 
-#: The target of a window that is not trained on, and the label of a stretch of such windows.
+#: The label of a stretch in which any answer does, so that it is not trained on.
 SKIP = -1
 #: An action is to be named once the limb turns back to rest, but between these shares of its travel. Later
 #: would be surer, but events would come after the end; earlier would take look-alikes for it.
 RIPE = 0.58, 0.76
-#: For this share of its travel before that, either answer does. Earlier still, it is background.
+#: For this share of its travel before that, its label or background does, but no other label. Earlier
+#: still, it is background.
 UNSURE = 0.26
 #: However long an action goes on, it is to be named this many seconds after it began.
 PATIENCE = 2.2
-#: The seconds after its end for which an action is still to be named, and then for which either answer does.
+#: The seconds after its end for which an action is still to be named, and then for which it may be.
 LINGER, FADE = 0.1, 0.35
 #: A posture that is kept for this many seconds is a held pose.
 HOLD = 0.8
@@ -79,16 +80,17 @@ def _retreat(points: NDArray) -> int:
     return int(np.flatnonzero(away >= 0.8 * away.max())[-1]) if away.max() > 0.8 * to_end[0] else -1
 
 
-def targets(times: NDArray, marks: Sequence[Mark], background: int) -> NDArray:
-    """The class that the window ending at each of `times` should get, or `SKIP`."""
-    wanted = np.full(len(times), background)
-    for m in sorted(marks, key=lambda m: m.ripe):
+def targets(times: NDArray, marks: Sequence[Mark], labels: int) -> NDArray:
+    """Which answers are right (T, labels + 1) for the window ending at each of `times`. Background is last."""
+    right = np.zeros((len(times), labels + 1), bool)
+    for m in marks:
         unsure, ripe, named, faded = np.searchsorted(
             times, (m.unsure, m.ripe, m.done + LINGER, m.done + LINGER + FADE)
         )
-        wanted[unsure:faded] = SKIP
-        wanted[ripe:named] = m.label
-    return wanted
+        right[unsure:faded, slice(None) if m.label == SKIP else m.label] = True
+        right[unsure:ripe, -1] = right[named:faded, -1] = True
+    right[~right.any(axis=1), -1] = True
+    return right
 
 
 def hold(clip: Track, any_posture: bool = False) -> tuple[float, float] | None:

@@ -10,7 +10,7 @@ from kinact.models.training import calibration
 from kinact.models.training.data import Example
 from kinact.models.training.fit import train
 from kinact.models.training.learner import Learner, fit_linear
-from kinact.models.training.timing import cycle, hold
+from kinact.models.training.timing import SKIP, Mark, cycle, hold, targets
 from tests.models.simulated import decisions, frames_of, labels, track_of
 
 TAUGHT = ["wave", "kick", "arms_out"]
@@ -56,14 +56,32 @@ def test_a_held_pose_fires_once_and_keeps_its_state_while_it_lasts(taught):
     assert len(held) == pytest.approx(30 * (held[-1] - held[0]), abs=2)
 
 
+def fitted(x, right):
+    x = x.astype(np.float32)
+    learner = Learner(x, (32,), right.shape[1], np.random.default_rng(0))
+    learner.learn([(x[:1500], right[:1500]), (x[1500:], right[1500:])], 30, (1e-2, 0), lambda share: None)
+    return learner.network()
+
+
 def test_the_network_learns_what_no_line_separates():
-    rng = np.random.default_rng(0)
-    x = rng.normal(size=(3000, 2)).astype(np.float32)
+    x = np.random.default_rng(0).normal(size=(3000, 2))
     y = (x[:, 0] * x[:, 1] > 0).astype(int)
-    x = np.tile(x, 5) * 100 + 7
-    learner = Learner(x, (32,), 2, rng)
-    learner.learn([(x[:1500], y[:1500]), (x[1500:2000], y[1500:2000])], 30, (1e-2, 0), lambda share: None)
-    assert np.mean(learner.network().logits(x[2000:]).argmax(axis=1) == y[2000:]) > 0.93
+    x = np.tile(x, 300) * 100 + 7
+    network = fitted(x[:2000], np.eye(2, dtype=bool)[y[:2000]])
+    assert np.mean(network.logits(x[2000:]).argmax(axis=1) == y[2000:]) > 0.93
+
+
+def test_a_choice_of_answers_teaches_only_what_is_wrong():
+    """Two overlapping choices leave one answer that suits both."""
+    x = np.random.default_rng(0).normal(size=(2000, 4))
+    right = np.tile([[True, True, False], [False, True, True]], (1000, 1))
+    assert softmax(fitted(x, right).logits(x))[:, 1].min() > 0.9
+
+
+def test_the_edges_of_an_action_allow_background_but_no_other_label():
+    marks = [Mark(0, 0, 4, onset=0, unsure=1, ripe=2, done=3), Mark(SKIP, 6, 7, 6, 6, 6, 7)]
+    right = targets(np.array([0.5, 1.5, 2.5, 3.3, 5, 6.5]), marks, 2)
+    assert right.tolist() == [[0, 0, 1], [1, 0, 1], [1, 0, 0], [1, 0, 1], [0, 0, 1], [1, 1, 1]]
 
 
 @pytest.mark.parametrize("present", [[2], [0, 3], [0, 1, 3]])

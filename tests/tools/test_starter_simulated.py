@@ -1,0 +1,37 @@
+import numpy as np
+import pytest
+
+from kinact.drivers import skeleton as s
+from kinact.models.skeleton.bones import to_bones
+from tests.models.simulated import clips
+from tools.starter_data import _swipe
+from tools.starter_simulated import simulated
+from tools.starter_styles import STYLES
+
+
+@pytest.fixture(scope="module")
+def real():
+    return clips(["wave"], 1)
+
+
+@pytest.fixture(scope="module")
+def tracks(real):
+    examples = simulated(real, 20)
+    return {label: [e.track for e in examples if e.spans[0].label == label] for label in STYLES}
+
+
+@pytest.mark.parametrize(("label", "other"), [("swipe_left", "swipe_right"), ("swipe_right", "swipe_left")])
+def test_swipes_go_the_way_that_real_ones_are_labelled_by(tracks, label, other):
+    read = [_swipe(track) for track in tracks[label]]
+    assert read.count(label) > 10
+    assert other not in read
+
+
+def test_every_style_is_performed_by_the_real_body(real, tracks):
+    def bones(joints):
+        return np.linalg.norm(to_bones(joints)[..., s.SPINE :, :], axis=-1)
+
+    own = bones(real[0].track.skeleton[0])
+    for label, performances in tracks.items():
+        for track in performances:
+            assert np.median(bones(track.skeleton), axis=0) == pytest.approx(own, abs=0.08), label
