@@ -16,9 +16,10 @@ from numpy.typing import NDArray
 from benchmarks import data_folder
 from benchmarks.compositing import place_in_room, shift_into_room
 from benchmarks.datasets import numbers
+from benchmarks.tables import heading, row
 from benchmarks.yardstick.methods import recognise
 from benchmarks.yardstick.starter import label_mean, named
-from benchmarks.yardstick.trials import NAMES, Trial
+from benchmarks.yardstick.trials import Trial, percent
 from kinact.drivers import skeleton as sk
 from kinact.drivers.formats import open_recording
 from kinact.drivers.formats.pairs import UTD_LAG
@@ -31,11 +32,11 @@ from kinact.drivers.simulator.room import Camera, Room
 from kinact.drivers.simulator.sensor import SENSORS
 from kinact.drivers.tracker import BodyTracker
 from kinact.drivers.tracker.network import WEIGHTS, Network
-from kinact.models.store import load_model
 from kinact.models.track import Track
 from kinact.models.training.data import Example
 from kinact.models.training.fit import train
-from tools.starter_data import LABELS
+from tools.starter_data import LABELS, SOURCES
+from tools.train_starter import train_starter
 from tools.train_tracker.footage import SUBJECTS, Take, skeletons, takes
 
 #: The subjects whom the weights behind the published figures never saw.
@@ -173,20 +174,21 @@ def recognition(weights: Weights = WEIGHTS) -> None:
 
 @app.command()
 def starter(weights: Weights = WEIGHTS) -> None:
-    """Actions that the starter model names in streams, once and alone, from either kind of skeleton."""
-    detect = partial(recognise, load_model())
-    print("| Set | Clips | SDK | Tracked |\n|---|---|---|---|")
-    for name, source, lag in (("utd-mhad", takes(HELD_OUT), UTD_LAG), ("msr-action3d", msr_takes(), 0)):
-        verdicts = defaultdict(list), defaultdict(list)
-        for take in source:
-            label = LABELS[name].get(f"a{take.action:02}", BACKGROUND)
-            clip = compare(take, lag, weights) if label != BACKGROUND else None
-            for tracked, by_label in enumerate(verdicts) if clip else ():
-                trial = Trial.of(Example.clip(name, clip.example(bool(tracked)).track, label))
-                by_label[label] += [verdict for _, verdict in named(detect, trial)]
-        print(
-            f"| {NAMES[name]} | {sum(map(len, verdicts[0].values()))} | {' | '.join(map(label_mean, verdicts))} |"
-        )
+    """MSR-Action3D's actions, named once and alone by a starter model trained without them, from either skeleton."""
+    logging.disable(logging.WARNING)
+    name = "msr-action3d"
+    detect = partial(recognise, train_starter(other for other in SOURCES if other != name))
+    verdicts = defaultdict(list), defaultdict(list)
+    for take in msr_takes():
+        label = LABELS[name].get(f"a{take.action:02}", BACKGROUND)
+        clip = compare(take, 0, weights) if label != BACKGROUND else None
+        for tracked, by_label in enumerate(verdicts) if clip else ():
+            trial = Trial.of(Example.clip(name, clip.example(bool(tracked)).track, label))
+            by_label[label] += [verdict for _, verdict in named(detect, trial)]
+    heading("Starter labels in MSR-Action3D", "Label", "SDK", "Tracked")
+    for label in sorted(verdicts[0]):
+        row(label, *(percent(by_label[label]) for by_label in verdicts))
+    row("Mean over labels", *map(label_mean, verdicts))
 
 
 @app.command()

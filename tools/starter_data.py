@@ -132,7 +132,7 @@ def _first_strike(clip: Track) -> float:
 
 
 def relabelled(name: str) -> Iterator[Example]:
-    """One set's examples. They name no person, so that training holds out some of every set."""
+    """One set's examples."""
     for example in SOURCES[name]():
         spans, skipped = [], list(example.skipped)
         for span in example.spans:
@@ -148,4 +148,6 @@ def relabelled(name: str) -> Iterator[Example]:
         is_clip = example.is_clip and bool(spans)
         if is_clip and spans[0].label == "punch":
             spans = [spans[0]._replace(end=_first_strike(example.track.between(*spans[0][:2])))]
-        yield Example(f"{name} {example.name}", example.track, tuple(spans), is_clip, None, tuple(skipped))
+        yield Example(
+            f"{name} {example.name}", example.track, tuple(spans), is_clip, example.person, tuple(skipped)
+        )

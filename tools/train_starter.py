@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from kinact.models.model import Model
@@ -17,7 +18,8 @@ EFFORT = 6.0
 
 def starter_examples(sets: Iterable[str]) -> list[Example]:
     """Those of some of the sets, and simulated ones on their people's bodies."""
-    real = [example for name in sets for example in relabelled(name)]
+    # Subjects' numbers mean nothing across sets. Without them, training holds out some of every set.
+    real = [replace(example, person=None) for name in sets for example in relabelled(name)]
     return real + simulated(real)
 
 

@@ -36,19 +36,20 @@ def named(detect: Detector, trial: Trial) -> Iterator[tuple[str, bool]]:
 
 
 def label_mean(verdicts: dict[str, list[bool]]) -> str:
-    return f"**{np.mean([np.mean(of_label) for of_label in verdicts.values()]):.1%}**"
+    return f"**{np.mean([np.mean(of_label) for of_label in verdicts.values() if of_label]):.1%}**"
 
 
 def report(methods: Sequence[Method], folds: Sequence[str]) -> None:
     for method in methods:
         by_set: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
-        pooled = defaultdict(list)
+        pooled, even = defaultdict(list), defaultdict(list)
         for name, detect in strangers(method, folds):
             for trial in (Trial.of(example) for example in relabelled(name) if example.spans):
                 for label, verdict in named(detect, trial):
                     by_set[NAMES[name]][label].append(verdict)
                     pooled[label].append(verdict)
-        columns = {"All": pooled, **by_set}
+                    even[label] += [verdict] * (int(trial.person) % 2 == 0)
+        columns = {"All": pooled, "Even subjects": even, **by_set}
         heading(f"Starter labels named in a set that was left out: {method.name}", "Label", *columns)
         for label in sorted(pooled):
             row(label, *(percent(column.get(label, [])) for column in columns.values()))
