@@ -31,8 +31,8 @@ SAMPLES, STEP, CLIP_SAMPLES = 22, 3, 40
 #: The ticks between decisions. The spotter gets the last decision's scores on every tick.
 STRIDE = 3
 #: Training windows for each action that is taught, and the least and most of them.
-WINDOWS_EACH, WINDOWS = 60, (3000, 6000)
-DECOYS, TRIAL_TICKS = 600, 9000
+WINDOWS_EACH, WINDOWS = 150, (3000, 15_000)
+DECOYS, TRIAL_TICKS = 1200, 24_000
 #: Their classifiers cannot learn from a window that has a choice of right answers.
 ONE_ANSWER = (*DENSITIES[:2], 0.0)
 #: MultiRocket's kernels for windows. They give 10,000 features, as many as MiniRocket's; clips get the default.
@@ -68,14 +68,16 @@ def logits_at_ticks(classifier: Classifier, track: Track) -> NDArray:
     return logits.repeat(STRIDE, axis=0)[: len(track.times)]
 
 
-def calibrate(classifier: Classifier, scenes: list[Scene], leads: list[float]) -> tuple[float, float]:
+def calibrate(
+    classifier: Classifier, scenes: list[Scene], leads: list[float], unseen: bool
+) -> tuple[float, float]:
     """The factor on the logits, and the threshold."""
     logits = [logits_at_ticks(classifier, scene.track) for scene in scenes]
     wanted = np.concatenate([targets(track.times, marks, len(leads)) for track, marks in scenes])
     sample, classes = calibration.evidence(wanted)
     factor = calibration.sharpness(np.concatenate(logits)[sample], classes)
     trials = [calibration.Trial(factor * x, scene.marks) for x, scene in zip(logits, scenes, strict=True)]
-    return factor, calibration.choose_threshold(trials, leads)
+    return factor, calibration.choose_threshold(trials, leads, unseen)
 
 
 class Peer(Method):
@@ -103,7 +105,7 @@ class Peer(Method):
         learn(Director(first, SKELETON, decoys[spare:], rng), FIRST_ROUND)
         examiner = Director(second, SKELETON, decoys[:spare], rng)
         scenes = trial_scenes(examiner, SKELETON, bool(held), TRIAL_TICKS, rng)
-        factor, threshold = calibrate(classifier, scenes, list(leads))
+        factor, threshold = calibrate(classifier, scenes, list(leads), bool(held))
         learn(Director(second, SKELETON, decoys, rng), 1 - FIRST_ROUND)
 
         def detect(track: Track) -> list[Event]:

@@ -94,9 +94,7 @@ def spot(scores: NDArray, threshold: float, leads: Sequence[float]) -> list[tupl
     ]
 
 
-def choose_threshold(
-    trials: Sequence[Trial], leads: Sequence[float], usual: float = USUAL_THRESHOLD
-) -> float:
+def choose_threshold(trials: Sequence[Trial], leads: Sequence[float], unseen: bool) -> float:
     """The threshold with the best event F1, smoothed over its neighbours so that luck does not decide."""
     tallies = [Tally() for _ in THRESHOLDS]
     for logits, marks in trials:
@@ -111,5 +109,6 @@ def choose_threshold(
             ]
             tally.add(spans, events, len(scores) / RATE)
     f1 = np.convolve(np.pad([tally.f1 for tally in tallies], 1, "edge"), (0.25, 0.5, 0.25), "valid")
+    usual = USUAL_THRESHOLD if unseen else STRICT_THRESHOLD
     doubt = 3 / np.sqrt(tallies[0].actions.total() + 1)
     return THRESHOLDS[np.argmax(f1 - doubt * np.square(np.array(THRESHOLDS) - usual))]

@@ -98,8 +98,7 @@ class Exam:
         trials = [
             calibration.Trial(values, scene.marks) for values, scene in zip(streams, scenes, strict=True)
         ]
-        usual = calibration.USUAL_THRESHOLD if self._unseen else calibration.STRICT_THRESHOLD
-        return calibration.choose_threshold(trials, [gesture.lead for gesture in gestures], usual)
+        return calibration.choose_threshold(trials, [gesture.lead for gesture in gestures], self._unseen)
 
 
 def _try_clips(group: list[Student], director: Director) -> None:
