@@ -6,6 +6,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from kinact.drivers.labels import BACKGROUND
 from kinact.drivers.simulator.body import STANDING, Key, Stature, animate, pose_joints
 from kinact.drivers.simulator.performer import as_reported
 from kinact.models.skeleton.body import lengths
@@ -14,19 +15,19 @@ from kinact.models.track import RATE, Track
 from kinact.models.training.data import Example
 from tools.starter_styles import STYLES
 
-#: The examples of each label.
-COUNT = 200
+#: The examples of each label, and how many times as many there are of background.
+COUNT, OTHERS = 200, 2
 #: The standard deviation, in radians, of how far an elbow is turned about the line from shoulder to hand.
 SWIVEL = 0.35
 
 
 def simulated(real: Sequence[Example], count: int = COUNT) -> list[Example]:
-    """`count` clips of each of `STYLES`, by bodies that begin the real examples of those labels."""
+    """Clips of each of `STYLES`, by bodies that begin the real examples of those labels."""
     rng = np.random.default_rng(0)
     bodies = [e.track.skeleton[0] for e in real if e.spans and e.spans[0].label in STYLES]
     examples = []
     for label, style in STYLES.items():
-        for number in range(count):
+        for number in range(count * (OTHERS if label == BACKGROUND else 1)):
             joints = _performed(style(rng), bodies[rng.integers(len(bodies))], rng)
             track = Track(np.arange(len(joints)) / RATE, joints)
             examples.append(Example.clip(f"simulated {label} {number}", track, label))

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from kinact.drivers.labels import BACKGROUND
 from kinact.drivers.simulator.body import STANDING, Key, Pose
 
 #: The share of strikes and sweeps that come without their way from rest and back, as some sets label them.
@@ -61,7 +62,7 @@ def _wave(rng: Generator) -> list[Key]:
     raised = rng.uniform(0.3, 2.5)
     out = rng.uniform(0.1, 1.45)
     elbow = 0.46 * np.array([np.sin(raised) * np.sin(out), -np.cos(raised), np.sin(raised) * np.cos(out)])
-    swing = np.exp(rng.uniform(np.log(0.12), np.log(1.1)))
+    swing = np.exp(rng.uniform(np.log(0.18), np.log(1.1)))
     lean, ahead, follow = rng.normal(0.05, 0.2), rng.uniform(0.1, 0.7), rng.uniform(0, 0.3)
     both = rng.random() < 0.6 * swing
 
@@ -187,6 +188,26 @@ def _squat(rng: Generator) -> list[Key]:
     return _there_and_back(rng, {**_idle_arms(rng), "hips": hips, "trunk": (rng.uniform(0.05, 0.8), 0, 0)})
 
 
+def _drawing(rng: Generator) -> list[Key]:
+    """A circle, a triangle or a square in the air."""
+    centre, radius = rng.uniform((-0.15, -0.15, 0.5), (0.3, 0.35, 0.8)), rng.uniform(0.2, 0.5)
+    corners = rng.choice([3, 4, 8, 8])
+    angles = rng.uniform(0, 2 * np.pi) + rng.choice([-2, 2]) * np.pi * np.arange(corners + 1) / corners
+    first, *path = (_hands(centre + radius * np.array([np.cos(a), np.sin(a), 0]), False) for a in angles)
+    seconds = rng.uniform(1.0, 2.4) / len(path)
+    return [*_lift(rng, first), *((seconds, pose) for pose in path), *_drop(rng, path[-1])]
+
+
+def _posture(rng: Generator) -> list[Key]:
+    """Hands put to the face, an ear, the crown, the hips or the other arm, or stretched up or out."""
+    places = (
+        (-0.22, 0.3, 0.25), (-0.05, 0.35, 0.08), (-0.15, 0.6, 0.05), (0.05, -0.65, 0), (-0.5, -0.3, 0.22),
+        (0.1, 0.95, 0.15), (0.1, 0.8, 0.4), (0.3, 0.6, 0.3), (0.98, 0, 0.1), (0.7, 0.7, 0.1),
+    )  # fmt: skip
+    pose = _hands(rng.normal(places[rng.integers(len(places))], 0.06), rng.random() < 0.35)
+    return [*_lift(rng, pose), _pause(rng, 2.5), *_drop(rng, pose)]
+
+
 STYLES: dict[str, Callable[[Generator], list[Key]]] = {
     "wave": _wave,
     "swipe_left": lambda rng: _swipe(rng, outwards=False),
@@ -198,4 +219,6 @@ STYLES: dict[str, Callable[[Generator], list[Key]]] = {
     "kick": _kick,
     "bow": _bow,
     "squat": _squat,
+    # Without these, a raised hand passes for a small wave, and a circle for a swipe.
+    BACKGROUND: lambda rng: _drawing(rng) if rng.random() < 0.35 else _posture(rng),
 }

@@ -136,7 +136,8 @@ class Director:
         beyond = np.append(clock, clock[-1] + 100), np.append(played.times, played.times[-1] + 100)
         marks = [mark.retimed(lambda moments: np.interp(moments, *beyond)) for mark in marks]
         images = [SKIP if mark.label == SKIP else self._mirrors[mark.label] for mark in marks]
-        if marks and None not in images and self._rng.random() < 0.5:
+        # If every gesture's mirror image is a gesture, then background's is background.
+        if None not in (images or self._mirrors) and self._rng.random() < 0.5:
             played = variation.mirror(played)
             marks = [mark._replace(label=image or 0) for mark, image in zip(marks, images, strict=True)]
         if played.joints is not None:

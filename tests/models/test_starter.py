@@ -34,6 +34,12 @@ def test_it_is_quiet_while_someone_stands_and_walks(starter, seed):
     assert labels(starter, Performance(["enter", "stand", "fidget", "walk", "leave"], seed).frames()) == []
 
 
+@pytest.mark.parametrize("motion", ["raise_hand", "arms_out"])
+def test_a_raised_arm_is_no_wave_on_either_side(starter, motion):
+    track = track_of([motion])
+    assert [labels(starter, frames_of(version)) for version in (track, mirror(track))] == [[], []]
+
+
 def test_an_action_tells_its_side_and_about_its_start(starter):
     performance = Performance(["wave", "kick", "clap", "bow"])
     track = track_of(performance.script)

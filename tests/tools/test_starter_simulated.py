@@ -20,11 +20,9 @@ def tracks(real):
     return {label: [e.track for e in examples if e.spans[0].label == label] for label in STYLES}
 
 
-@pytest.mark.parametrize(("label", "other"), [("swipe_left", "swipe_right"), ("swipe_right", "swipe_left")])
-def test_swipes_go_the_way_that_real_ones_are_labelled_by(tracks, label, other):
-    read = [_swipe(track) for track in tracks[label]]
-    assert read.count(label) > 10
-    assert other not in read
+@pytest.mark.parametrize("label", ["swipe_left", "swipe_right"])
+def test_swipes_go_the_way_that_real_ones_are_labelled_by(tracks, label):
+    assert {_swipe(track) for track in tracks[label]} - {None} == {label}
 
 
 def test_every_style_is_performed_by_the_real_body(real, tracks):

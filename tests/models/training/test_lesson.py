@@ -13,6 +13,7 @@ from kinact.models.track import read_tracks
 from kinact.models.training import calibration
 from kinact.models.training.data import Example, read_clip, stream_examples
 from kinact.models.training.lesson import Choices, prepare
+from kinact.models.training.scenes import Director
 from kinact.models.training.variation import mirror
 from kinact.models.trimming import motion_span
 from tests.models.simulated import clips, track_of
@@ -132,3 +133,12 @@ def test_a_jump_of_the_clock_does_not_stretch_a_clip(tmp_path):
     clip = read_clip(open_recording(tmp_path / "bow.mcap"), frozenset({"skeleton"}))
     assert len(clip.times) == len(frames)
     assert clip.times[-1] == pytest.approx(frames[-1].time, abs=1)
+
+
+@pytest.mark.parametrize(("choice", "sides"), [("mirror", {False, True}), ("no_mirror", {True})])
+def test_background_is_mirrored_only_if_every_gesture_is(choice, sides):
+    (raising,) = one_sided("raise_hand", 1)
+    lesson = prepare([*one_sided("wave", 2), renamed(raising, "background")], Choices(**{choice: ["*"]}))
+    director = Director(lesson.only({2}), frozenset({"skeleton"}), (), np.random.default_rng(0))
+    heights = (director.scene().track.joints[:, [7, 11], 1].max(axis=0) for _ in range(20))
+    assert {bool(right > left) for left, right in heights} == sides
