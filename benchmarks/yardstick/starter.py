@@ -36,7 +36,7 @@ def named(detect: Detector, trial: Trial) -> Iterator[tuple[str, bool]]:
 
 
 def label_mean(verdicts: dict[str, list[bool]]) -> str:
-    return f"**{np.mean([np.mean(of_label) for of_label in verdicts.values() if of_label]):.1%}**"
+    return f"**{np.mean([np.mean(of_label) for of_label in verdicts.values()]):.1%}**"
 
 
 def report(methods: Sequence[Method], folds: Sequence[str]) -> None:
@@ -48,7 +48,8 @@ def report(methods: Sequence[Method], folds: Sequence[str]) -> None:
                 for label, verdict in named(detect, trial):
                     by_set[NAMES[name]][label].append(verdict)
                     pooled[label].append(verdict)
-                    even[label] += [verdict] * (int(trial.person) % 2 == 0)
+                    if int(trial.person) % 2 == 0:
+                        even[label].append(verdict)
         columns = {"All": pooled, "Even subjects": even, **by_set}
         heading(f"Starter labels named in a set that was left out: {method.name}", "Label", *columns)
         for label in sorted(pooled):
