@@ -10,9 +10,9 @@ from joblib import Memory
 
 from benchmarks import data_folder
 from kinact.drivers.formats import open_recording
-from kinact.drivers.labels import Span
+from kinact.drivers.formats.labels import Span
 from kinact.models.track import read_tracks
-from kinact.models.training.data import Example, read_clip, stream_examples
+from kinact.models.training.examples import Example, read_clip, stream_examples
 
 SKELETON = frozenset({"skeleton"})
 PRECOG_LABELS = (

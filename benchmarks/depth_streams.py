@@ -15,18 +15,18 @@ import numpy as np
 from benchmarks import data_folder
 from benchmarks.compositing import place_in_room
 from benchmarks.datasets import cached, numbers, split, utd_mhad
-from kinact.daemon.batch import detect_actions
+from kinact.daemon.cli.batch import detect_actions
 from kinact.daemon.config import Config
 from kinact.drivers.formats import Recording, open_recording
+from kinact.drivers.formats.labels import Span
 from kinact.drivers.formats.pairs import PairedRecording
 from kinact.drivers.frame import Frame, Input
-from kinact.drivers.labels import Span
 from kinact.drivers.simulator.render import Renderer
 from kinact.drivers.simulator.room import Camera, Room
 from kinact.drivers.simulator.sensor import SENSORS
-from kinact.models.events import Tally
-from kinact.models.model import Model, inputs_key
-from kinact.models.training.data import Example, read_clip
+from kinact.models.evaluation.events import Tally
+from kinact.models.recognition.model import Model, inputs_key
+from kinact.models.training.examples import Example, read_clip
 from kinact.models.training.fit import train
 
 DEPTH, SKELETON = frozenset({"depth"}), frozenset({"skeleton"})

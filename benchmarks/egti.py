@@ -18,13 +18,13 @@ from benchmarks.datasets import ACTION_SETS, numbers
 from benchmarks.egti_damage import DAMAGE
 from kinact.drivers.formats import open_recording
 from kinact.drivers.frame import Frame
-from kinact.models.depth.clips import LEVELS, WORDS, hierarchy, level_descriptors, level_gtis
-from kinact.models.depth.cloud import person_cloud
-from kinact.models.depth.paper import SVM_COST
-from kinact.models.depth.projection import clip_maps
-from kinact.models.depth.radon import describe
-from kinact.models.depth.words import SHARPNESS, Vocabulary
-from kinact.models.training.learner import fit_linear
+from kinact.models.descriptors.egti.bag_of_words import SVM_COST
+from kinact.models.descriptors.egti.clips import LEVELS, WORDS, hierarchy, level_descriptors, level_gtis
+from kinact.models.descriptors.egti.cloud import person_cloud
+from kinact.models.descriptors.egti.projection import clip_maps
+from kinact.models.descriptors.egti.radon import describe
+from kinact.models.descriptors.egti.words import SHARPNESS, Vocabulary
+from kinact.models.training.mlp import fit_linear
 
 ODD = (1, 3, 5, 7, 9)
 PLAIN, HEADLINE = (0,), (20, 30)
@@ -81,11 +81,13 @@ class Classifier:
         self._vocabulary = Vocabulary.fit(descriptors, WORDS, np.random.default_rng(0))
         self._clips = clips
 
-    def trained(self, levels: Sequence[int], sharpness: float = SHARPNESS) -> Callable[[Described], int]:
+    def trained(
+        self, levels: Sequence[int], inverse_temperature: float = SHARPNESS
+    ) -> Callable[[Described], int]:
         """A function from a clip's descriptors to its class."""
 
         def vector(clip: Described) -> NDArray:
-            return hierarchy([clip[level] for level in levels], self._vocabulary, sharpness)
+            return hierarchy([clip[level] for level in levels], self._vocabulary, inverse_temperature)
 
         labels = np.array([clip.label for clip in self._clips])
         vectors = np.array([vector(clip.levels) for clip in self._clips])
@@ -106,8 +108,8 @@ def accuracies(
         test = [clip for clip in clips if clip.subject not in subjects]
         classifier = cache(lambda levels, training=training: Classifier(training, levels))
         names = (
-            classifier(PLAIN if levels == PLAIN else LEVELS).trained(levels, sharpness)
-            for levels, sharpness in settings
+            classifier(PLAIN if levels == PLAIN else LEVELS).trained(levels, inverse_temperature)
+            for levels, inverse_temperature in settings
         )
         table.append([100 * np.mean([name(clip.levels) == clip.label for clip in test]) for name in names])
     return np.array(table)

@@ -12,9 +12,9 @@ from benchmarks import data_folder
 from benchmarks.datasets import numbers
 from benchmarks.egti import HEADLINE, ONE_VOTE, Clip, clouds_of, described, leaving_one_out
 from kinact.drivers.formats import open_recording
-from kinact.models.depth.clips import LEVELS
-from kinact.models.depth.projection import clip_maps
-from kinact.models.depth.words import SHARPNESS
+from kinact.models.descriptors.egti.clips import LEVELS
+from kinact.models.descriptors.egti.projection import clip_maps
+from kinact.models.descriptors.egti.words import SHARPNESS
 
 CHANGES = [
     ("projection.PLAY", 0.0),
@@ -51,7 +51,7 @@ def validate(folder: str) -> None:
     usual = [clip_maps(clip) for clip in clouds]
     report(usual, SETTINGS)
     for name, value in CHANGES:
-        with patch(f"kinact.models.depth.{name}", value):
+        with patch(f"kinact.models.descriptors.egti.{name}", value):
             maps = [clip_maps(clip) for clip in clouds] if name.startswith("projection") else usual
             report(maps, {f"{name} = {value}": SETTINGS["as shipped"]})
 

@@ -8,12 +8,12 @@ from unittest.mock import patch
 
 import numpy as np
 
-from kinact.drivers.perception import Perception
 from kinact.drivers.simulator.performer import Performance
-from kinact.models.depth.cloud import person_cloud
-from kinact.models.depth.default import BORDERS, BodyEgti
-from kinact.models.depth.windows import steps_of
-from kinact.models.running import Readout, box
+from kinact.models.descriptors.egti.cloud import person_cloud
+from kinact.models.descriptors.egti.ordered_words import BORDERS, BodyEgti
+from kinact.models.descriptors.egti.windows import steps_of
+from kinact.models.descriptors.running import Readout, box
+from kinact.models.perception.pipeline import Perception
 from kinact.models.track import RATE, Track
 
 SCRIPT = ("wave", "kick", "squat", "throw")

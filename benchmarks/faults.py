@@ -22,10 +22,9 @@ import zmq
 from benchmarks.stage import PERFORMANCE, SimulatedSensor, daemon
 from kinact.client import Action, Gap, Status, Subscriber
 from kinact.client.messages import decode
-from kinact.daemon.composer import Composer
 from kinact.daemon.config import load_config
-from kinact.daemon.engine import Engine
-from kinact.models.store import load_model, save_model
+from kinact.models.engine import Engine
+from kinact.models.recognition.store import load_model, save_model
 from tests.daemon.mosquitto import Mosquitto
 
 #: Seconds that the daemon gets to start; when in the performance a fault strikes; and when all ends.
@@ -212,7 +211,7 @@ def inflict(fault):
 
 
 def reference():
-    engine = Engine(load_model(), load_config(), Composer("reference", "simulated"))
+    engine = Engine()
     messages = (message for frame in PERFORMANCE.frames() for message in engine.process(frame))
     return Counter((message.person, message.label) for message in messages if isinstance(message, Action))
 

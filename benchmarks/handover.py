@@ -11,9 +11,9 @@ import numpy as np
 import psutil
 
 from kinact.drivers.frame import Frame, Mask, Person
-from kinact.drivers.kinect_optics import KINECT1, KINECT1_SHAPE, KINECT2_SHAPE
-from kinact.drivers.sensors import SensorConfig, open_sensor
 from kinact.drivers.sensors.driver import Driver
+from kinact.drivers.sensors.optics import KINECT1, KINECT1_SHAPE, KINECT2_SHAPE
+from kinact.drivers.sensors.registry import SensorConfig, open_sensor
 from kinact.drivers.sensors.supervisor import Supervisor
 
 FRAMES = 300

@@ -12,9 +12,9 @@ from scipy.ndimage import median_filter
 from scipy.signal import savgol_filter
 
 from benchmarks import data_folder, datasets
-from kinact.models.skeleton import paper
-from kinact.models.training.data import Example
-from kinact.models.training.learner import fit_linear
+from kinact.models.descriptors.mtg import camera_frame
+from kinact.models.training.examples import Example
+from kinact.models.training.mlp import fit_linear
 
 #: Florence3D has no hip centre; its spine is nearest.
 FLORENCE_HIP = 2
@@ -30,18 +30,20 @@ class Described(NamedTuple):
     take: np.ndarray
 
 
-def numbered(examples: list[Example], clean: Callable = paper.cleaned, **settings) -> Described:
-    x = np.array([paper.describe(clean(example.track.joints), **settings) for example in examples])
+def numbered(examples: list[Example], clean: Callable = camera_frame.cleaned, **settings) -> Described:
+    x = np.array([camera_frame.describe(clean(example.track.joints), **settings) for example in examples])
     return Described(x, *np.array([datasets.numbers(example.name)[:3] for example in examples]).T)
 
 
-def florence(clean: Callable = paper.cleaned, **settings) -> Described:
+def florence(clean: Callable = camera_frame.cleaned, **settings) -> Described:
     clips, actions, subjects = datasets.florence()
-    x = np.array([paper.describe(clean(clip), FLORENCE_HIP, **settings) for clip in clips])
+    x = np.array([camera_frame.describe(clean(clip), FLORENCE_HIP, **settings) for clip in clips])
     return Described(x, actions, subjects, np.zeros(len(x)))
 
 
-def accuracy(data: Described, train: np.ndarray, test: np.ndarray, cost: float = paper.SVM_COST) -> float:
+def accuracy(
+    data: Described, train: np.ndarray, test: np.ndarray, cost: float = camera_frame.SVM_COST
+) -> float:
     """In percent."""
     svm = fit_linear(data.x[train], data.action[train], data.action.max() + 1, cost)
     return 100 * float(np.mean(svm.logits(data.x[test]).argmax(axis=1) == data.action[test]))
@@ -84,8 +86,8 @@ def tune() -> None:
     cleaners = {
         "none": lambda joints: joints,
         "median 3": partial(median_filter, size=(3, 1, 1), mode="nearest"),
-        "Gaussian 0.7": partial(paper.cleaned, frames=0.7),
-        "Gaussian 1": partial(paper.cleaned, frames=1),
+        "Gaussian 0.7": partial(camera_frame.cleaned, frames=0.7),
+        "Gaussian 1": partial(camera_frame.cleaned, frames=1),
         "quadratic 7": partial(savgol_filter, window_length=7, polyorder=2, axis=0, mode="nearest"),
     }
     sets = partial(numbered, datasets.msr_action3d()), partial(numbered, datasets.utd_mhad()), florence

@@ -15,7 +15,7 @@ from benchmarks.compositing import place_in_room
 from benchmarks.scenes import SCENES, Set, Shots
 from kinact.drivers.formats import open_recording
 from kinact.drivers.frame import Frame, Mask
-from kinact.drivers.perception import Perception
+from kinact.models.perception.pipeline import Perception
 
 #: Somebody counts as in view when this many square metres of them are: about half of an adult.
 IN_VIEW = 0.25

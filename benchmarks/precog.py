@@ -12,7 +12,7 @@ from pathlib import Path
 import zmq
 
 from benchmarks import datasets
-from kinact.drivers.labels import labels_path, write_labels
+from kinact.drivers.formats.labels import labels_path, write_labels
 from tests.support import free_endpoint, kinact, running
 
 #: The fields that do not depend on when or how often the daemon ran.

@@ -22,18 +22,18 @@ from benchmarks.yardstick.starter import label_mean, named
 from benchmarks.yardstick.trials import Trial, percent
 from kinact.drivers import skeleton as sk
 from kinact.drivers.formats import open_recording
+from kinact.drivers.formats.labels import BACKGROUND
 from kinact.drivers.formats.pairs import UTD_LAG
 from kinact.drivers.frame import Frame
-from kinact.drivers.labels import BACKGROUND
-from kinact.drivers.perception import Perception
 from kinact.drivers.simulator.performer import Performance
 from kinact.drivers.simulator.render import Renderer
 from kinact.drivers.simulator.room import Camera, Room
 from kinact.drivers.simulator.sensor import SENSORS
-from kinact.drivers.tracker import BodyTracker
-from kinact.drivers.tracker.network import WEIGHTS, Network
+from kinact.models.perception.pipeline import Perception
+from kinact.models.perception.pose import BodyTracker
+from kinact.models.perception.pose.network import WEIGHTS, Network
 from kinact.models.track import Track
-from kinact.models.training.data import Example
+from kinact.models.training.examples import Example
 from kinact.models.training.fit import train
 from tools.starter_data import LABELS, SOURCES
 from tools.train_starter import train_starter

@@ -15,9 +15,9 @@ from benchmarks.tracker import HANDS, Weights, follow, msr_takes
 from kinact.drivers import skeleton as sk
 from kinact.drivers.formats import ReadOptions, open_recording
 from kinact.drivers.frame import Frame
-from kinact.drivers.perception import Perception
-from kinact.drivers.tracker.body import INFERRED
-from kinact.drivers.tracker.network import WEIGHTS
+from kinact.models.perception.pipeline import Perception
+from kinact.models.perception.pose.network import WEIGHTS
+from kinact.models.perception.pose.tracker import INFERRED
 
 
 def picture(frame: Frame, joints: NDArray, confidence: NDArray) -> NDArray[np.uint8]:

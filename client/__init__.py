@@ -1,6 +1,16 @@
 """Message types and the Subscriber. docs/client.md shows their use."""
 
-from kinact.client.messages import DEFAULT_ENDPOINT, Action, Message, Presence, Skeleton, State, Status
+from kinact.client.messages import (
+    DEFAULT_ENDPOINT,
+    Action,
+    Message,
+    Posture,
+    Presence,
+    Progress,
+    Skeleton,
+    State,
+    Status,
+)
 from kinact.client.notices import Gap, Notice, Restart, Silence
 from kinact.client.subscriber import Subscriber
 
@@ -10,7 +20,9 @@ __all__ = [
     "Gap",
     "Message",
     "Notice",
+    "Posture",
     "Presence",
+    "Progress",
     "Restart",
     "Silence",
     "Skeleton",

@@ -28,7 +28,10 @@ class Envelope(msgspec.Struct, kw_only=True, tag_field="type"):
 
 
 class Action(Envelope, kw_only=True, tag="action"):
-    """Someone performed an action. Sent once, as soon as it is sure, which may be before it ends."""
+    """Someone performed an action. Sent once, as soon as it is sure, which may be before it ends.
+
+    `id` is unique in the run, and `count` is n for the nth repetition in a row.
+    """
 
     person: int
     label: str
@@ -36,10 +39,43 @@ class Action(Envelope, kw_only=True, tag="action"):
     start: float
     side: Literal["left", "right", "both"] | None
     position: Point | None
+    id: int = 0
+    count: int = 1
 
     @property
     def topic(self) -> str:
         return f"action/{self.label}/"
+
+
+class Progress(Envelope, kw_only=True, tag="progress"):
+    """An action seems to be under way, and is `progress` (0 to 1) of the way along.
+
+    Each `begin` is followed, under the same `id`, by `end` if the action fired and by `cancel` if not.
+    """
+
+    person: int
+    label: str
+    id: int
+    stage: Literal["begin", "update", "end", "cancel"]
+    progress: float
+    start: float
+    end: float | None = None
+
+    @property
+    def topic(self) -> str:
+        return f"progress/{self.label}/"
+
+
+class Posture(Envelope, kw_only=True, tag="posture"):
+    """Someone's posture changed. `height` is their head's above the floor, in metres, if the floor is known."""
+
+    person: int
+    posture: Literal["standing", "sitting", "lying"]
+    height: float | None
+
+    @property
+    def topic(self) -> str:
+        return "posture/"
 
 
 class State(Envelope, kw_only=True, tag="state"):
@@ -93,7 +129,7 @@ class Status(Envelope, kw_only=True, tag="status"):
         return "status/"
 
 
-Message = Action | State | Presence | Skeleton | Status
+Message = Action | Progress | Posture | State | Presence | Skeleton | Status
 
 #: A message as JSON bytes.
 encode = msgspec.json.Encoder().encode

@@ -1,4 +1,4 @@
-from kinact.daemon.cli import main
+from kinact.daemon.cli.main import main
 
 if __name__ == "__main__":
     main()

@@ -13,15 +13,15 @@ import msgspec.inspect
 from msgspec import Meta, field
 
 from kinact.client.messages import DEFAULT_ENDPOINT
-from kinact.daemon.attention import Follow, Zone
 from kinact.daemon.console.settings import ConsoleConfig
 from kinact.daemon.outputs.metrics import MetricsConfig
 from kinact.daemon.outputs.mqtt import MqttConfig
 from kinact.daemon.outputs.osc import OscConfig
-from kinact.drivers.curve import Security
 from kinact.drivers.errors import KinactError
 from kinact.drivers.formats import ReadOptions
-from kinact.drivers.sensors import SENSORS, SensorConfig
+from kinact.drivers.network.curve import Security
+from kinact.drivers.sensors.registry import SENSORS, SensorConfig
+from kinact.models.perception.selection import Follow, Zone
 
 #: A configuration is a page long. Anything longer, in bytes, is some other file.
 MAX_SIZE = 65_536
@@ -80,6 +80,12 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def sensitivities(self) -> dict[str, float]:
         return _per_label(self.sensitivity)
+
+    @property
+    def engine_options(self) -> dict[str, Any]:
+        """The settings that `Engine` takes."""
+        shared = {key: getattr(self, key) for key in ("follow", "zone", "track", "sensor")}
+        return shared | {"sensitivity": self.sensitivities}
 
     @property
     def recording(self) -> Path | None:

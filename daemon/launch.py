@@ -10,12 +10,12 @@ from kinact.daemon.outputs.base import Output
 from kinact.daemon.outputs.metrics import MetricsOutput
 from kinact.daemon.outputs.mqtt import MqttOutput
 from kinact.daemon.outputs.osc import OscOutput
-from kinact.daemon.recorder import Recorder, recording_path
+from kinact.daemon.recording.recorder import Recorder, recording_path
 from kinact.daemon.service import Service
 from kinact.daemon.signals import RELOAD, STOP, on_signals, unless_hung_up
 from kinact.daemon.sources import open_source
 from kinact.drivers.source import Source
-from kinact.models.store import load_model
+from kinact.models.recognition.store import load_model
 
 log = logging.getLogger(__name__)
 

@@ -8,18 +8,17 @@ from time import monotonic, perf_counter, sleep
 from typing import Self
 
 from kinact.client.messages import Message
-from kinact.daemon.composer import Composer
 from kinact.daemon.config import Config
-from kinact.daemon.engine import Engine, Snapshot, check_feed
 from kinact.daemon.notify import Notifier
 from kinact.daemon.outputs.base import Output
-from kinact.daemon.publisher import Publisher
-from kinact.daemon.recorder import Recorder
+from kinact.daemon.outputs.publisher import Publisher
+from kinact.daemon.recording.recorder import Recorder
 from kinact.drivers.errors import KinactError
 from kinact.drivers.frame import Frame
 from kinact.drivers.source import Source, SourceState
-from kinact.models.model import Model
-from kinact.models.store import load_model
+from kinact.models.engine import Engine, Snapshot, check_feed
+from kinact.models.recognition.model import Model
+from kinact.models.recognition.store import load_model
 
 log = logging.getLogger(__name__)
 
@@ -43,8 +42,8 @@ class Service:
         self.config = config
         self.source = source
         self.recorder: Recorder | None = None
-        self._composer = Composer(config.sensor, source.kind)
-        self._engine = Engine(model, config, self._composer, self._wants)
+        self._engine = Engine(model, **config.engine_options, source=source.kind, wants=self._wants)
+        self._factory = self._engine.factory
         self._notifier = Notifier()
         self._meter = _Meter()
         self._model = model
@@ -113,12 +112,12 @@ class Service:
         return not self._stopping
 
     def _wait_for_subscribers(self) -> None:
-        wanted, audience = self.config.wait_for, self.publisher.audience
+        wanted, subscriptions = self.config.wait_for, self.publisher.subscriptions
         if not wanted:
             return
         log.info("Waiting for %d subscriber%s.", wanted, "s" * (wanted > 1))
         while not self._stopping and (
-            len(audience) < wanted or monotonic() < audience.last_filter + FILTERS_SETTLE
+            len(subscriptions) < wanted or monotonic() < subscriptions.last_filter + FILTERS_SETTLE
         ):
             sleep(FILTERS_SETTLE / 10)
             self._housekeep()
@@ -135,27 +134,27 @@ class Service:
         """Announce a change of the source's state or kind. Either breaks the stream."""
         source = self.source
         state: SourceState = source.state if frame is None else "streaming"
-        if state == "ended" or (state == self._state and source.kind == self._composer.source):
+        if state == "ended" or (state == self._state and source.kind == self._factory.source):
             return
         check_feed(source.name, source.inputs, self._model, self.config.track, frame)
         self._broken |= self._state == "streaming"
         self._send(self._engine.reset())
-        self._state, self._composer.source = state, source.kind
+        self._state, self._factory.source = state, source.kind
         self._notifier.status(f"{source.name}: {state} ({source.kind})")
         self._send_status()
 
     def _process(self, frame: Frame, arrival: float) -> None:
+        previous = self._engine.latest
         messages = self._engine.process(frame)
-        if messages is None:
+        if (snapshot := self._engine.latest) is previous or snapshot is None:
             return
         self._broken = False
         self._send(messages)
         self._meter.count(perf_counter() - arrival)
-        if (snapshot := self._engine.latest) is not None:
-            for output in self._outputs:
-                output.see(snapshot)
-            if self.recorder is not None:
-                self.recorder.write(snapshot.frame)
+        for output in self._outputs:
+            output.see(snapshot)
+        if self.recorder is not None:
+            self.recorder.write(snapshot.frame)
 
     def _housekeep(self) -> None:
         """All that can wait until a frame's messages are out."""
@@ -169,7 +168,7 @@ class Service:
             self._loader.start()
         if swapped := self._model is not self._engine.model:
             self._engine.use(self._model)
-        if self.publisher.audience.update() | self._meter.tick() | swapped:
+        if self.publisher.subscriptions.update() | self._meter.tick() | swapped:
             self._send_status()
 
     def _load_model(self) -> None:
@@ -185,7 +184,7 @@ class Service:
     def _send_status(self) -> None:
         meter, labels = self._meter, self._engine.model.labels
         fps = meter.fps if self._state == "streaming" else 0.0
-        self._send([self._composer.status(self._state, labels, fps, self.source.dropped, meter.latency_ms)])
+        self._send([self._factory.status(self._state, labels, fps, self.source.dropped, meter.latency_ms)])
 
     def _wants(self, topic: str) -> bool:
         return any(output.wants(topic) for output in self._outputs)

@@ -7,7 +7,7 @@ from kinact.daemon.config import Config
 from kinact.drivers.errors import KinactError
 from kinact.drivers.formats import Recording, open_recording
 from kinact.drivers.replay import Replay
-from kinact.drivers.sensors import SENSORS, open_sensor
+from kinact.drivers.sensors.registry import SENSORS, open_sensor
 from kinact.drivers.source import Source
 
 
@@ -22,7 +22,7 @@ def open_source(config: Config) -> Source:
         return Replay(Performance(None, seed=0), speed, config.loop, kind="simulated")
     if config.source in SENSORS:
         return open_sensor(config.source, config.driver, _fallback(config))
-    from kinact.drivers.bridge import BridgeSource
+    from kinact.drivers.network.bridge import BridgeSource
 
     return BridgeSource(config.source, config.security)
 

@@ -18,6 +18,8 @@ Input = Literal["skeleton", "depth"]
 
 #: The most people that one frame may hold.
 MAX_PEOPLE = 32
+#: A clock that steps back by more than this many seconds has been reset; a smaller step is a late frame.
+CLOCK_RESET = 1.0
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,7 +13,7 @@ BACKLOG = 4
 MIN_GAP = 1 / 30
 
 
-class Timeline:
+class LiveClock:
     """Lays stretches of frames, each with a clock of its own, on one clock that starts at zero."""
 
     def __init__(self) -> None:
@@ -42,7 +42,7 @@ class Inbox:
         self.state: SourceState = "waiting"
         #: Frames pushed out by newer ones.
         self.dropped = 0
-        self._timeline = Timeline()
+        self._clock = LiveClock()
         #: Each frame with the number of outages before it.
         self._frames: deque[tuple[int, Frame]] = deque()
         self._outages = self._outages_read = 0
@@ -51,7 +51,7 @@ class Inbox:
     def put(self, frame: Frame) -> None:
         """Add a frame, at the cost of the oldest if the reader has fallen behind."""
         with self._changed:
-            self._frames.append((self._outages, self._timeline.place(frame)))
+            self._frames.append((self._outages, self._clock.place(frame)))
             if len(self._frames) > BACKLOG:
                 _, oldest = self._frames.popleft()
                 self._frames[0][1].cut |= oldest.cut
@@ -61,7 +61,7 @@ class Inbox:
     def interrupt(self) -> None:
         """Note that the frames have stopped."""
         with self._changed:
-            self._timeline.broken = True
+            self._clock.broken = True
             self._outages += 1
             self._changed.notify()
 

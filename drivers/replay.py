@@ -8,10 +8,9 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Protocol
 
-from kinact.drivers.cleaning import CLOCK_RESET
 from kinact.drivers.errors import KinactError
 from kinact.drivers.formats.recording import DEFAULT_FPS, Recording, duration_of
-from kinact.drivers.frame import Frame, Input
+from kinact.drivers.frame import CLOCK_RESET, Frame, Input
 from kinact.drivers.source import Source, SourceKind
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinact.drivers.frame import Frame, Input, Person
-from kinact.drivers.perception import Perception
+from kinact.models.perception.pipeline import Perception
 
 #: Streams are described on a grid of this many ticks a second, whatever the sensor's own rate.
 RATE = 30
@@ -21,7 +21,7 @@ def observe(kind: Input, frame: Frame, person: Person) -> NDArray | None:
         return person.joints
     if frame.depth is None or person.mask is None:
         return None
-    from kinact.models.depth.cloud import person_cloud
+    from kinact.models.descriptors.egti.cloud import person_cloud
 
     return person_cloud(frame, person)
 

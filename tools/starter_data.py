@@ -12,9 +12,9 @@ from scipy.signal import find_peaks
 
 from benchmarks import datasets
 from kinact.drivers import skeleton as s
-from kinact.drivers.labels import BACKGROUND
+from kinact.drivers.formats.labels import BACKGROUND
 from kinact.models.track import Track
-from kinact.models.training.data import Example
+from kinact.models.training.examples import Example
 
 #: Stands for either swipe: the direction is read from the motion, as the sets' names mislead.
 SWIPE = "swipe"

@@ -6,13 +6,13 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from kinact.drivers.labels import BACKGROUND
+from kinact.drivers.formats.labels import BACKGROUND
 from kinact.drivers.simulator.body import STANDING, Key, Stature, animate, pose_joints
 from kinact.drivers.simulator.performer import as_reported
-from kinact.models.skeleton.body import lengths
-from kinact.models.skeleton.bones import ARMS, facing, rotation, to_bones, to_joints, unit
+from kinact.models.descriptors.mtg.body import lengths
+from kinact.models.descriptors.mtg.bones import ARMS, facing, rotation, to_bones, to_joints, unit
 from kinact.models.track import RATE, Track
-from kinact.models.training.data import Example
+from kinact.models.training.examples import Example
 from tools.starter_styles import STYLES
 
 #: The examples of each label, and how many times as many there are of background.

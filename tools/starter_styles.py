@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from kinact.drivers.labels import BACKGROUND
+from kinact.drivers.formats.labels import BACKGROUND
 from kinact.drivers.simulator.body import STANDING, Key, Pose
 
 #: The share of strikes and sweeps that come without their way from rest and back, as some sets label them.

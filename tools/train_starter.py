@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from kinact.models.model import Model
-from kinact.models.store import save_model
-from kinact.models.training.data import Example
+from kinact.models.recognition.model import Model
+from kinact.models.recognition.store import save_model
+from kinact.models.training.dataset import Choices
+from kinact.models.training.examples import Example
 from kinact.models.training.fit import train
-from kinact.models.training.lesson import Choices
 from tools.starter_data import SOURCES, relabelled
 from tools.starter_simulated import simulated
 

@@ -12,17 +12,16 @@ from benchmarks.latency import FPS, Metronome
 from benchmarks.speed.processes import cost, load
 from benchmarks.speed.skeletons import SIZES, recording
 from benchmarks.tables import heading, row
-from kinact.daemon.composer import Composer
 from kinact.daemon.config import Config
-from kinact.daemon.engine import Engine
 from kinact.daemon.launch import launch
 from kinact.drivers.formats import write_recording
+from kinact.drivers.formats.labels import Span, labels_path, write_labels
 from kinact.drivers.frame import Frame
-from kinact.drivers.labels import Span, labels_path, write_labels
 from kinact.drivers.simulator.film import Film
 from kinact.drivers.simulator.performer import SENSOR_HEIGHT, Performance
-from kinact.models.model import Model
-from kinact.models.store import load_model
+from kinact.models.engine import Engine
+from kinact.models.recognition.model import Model
+from kinact.models.recognition.store import load_model
 
 SCRIPT = ("wave", "kick", "bow")
 #: The frames of each stream, and those at its start that only load the tracker and learn the room.
@@ -42,15 +41,15 @@ def filmed(people: int) -> list[Frame]:
 def fused_model(folder: Path) -> Path:
     """A model with both descriptors. Its size, and so its speed, does not depend on how well it is trained."""
     performance = Performance(SCRIPT, seed=1, depth="kinect1")
-    write_recording(lesson := folder / "lesson.mcap", performance.frames())
-    write_labels(labels_path(lesson), [Span(*span[1:]) for span in performance.spans])
-    cost("train", lesson, "-o", model := folder / "fused.kinact", "--effort", 0.3)
+    write_recording(dataset := folder / "dataset.mcap", performance.frames())
+    write_labels(labels_path(dataset), [Span(*span[1:]) for span in performance.spans])
+    cost("train", dataset, "-o", model := folder / "fused.kinact", "--effort", 0.3)
     return model
 
 
 def milliseconds(model: Model, people: int) -> list[float]:
     """The engine's CPU time for each frame in which it decided on everybody, from all of the model's inputs."""
-    engine, spent = Engine(model, Config(), Composer("benchmark", "simulated")), []
+    engine, spent = Engine(model), []
     for frame in filmed(people):
         began = time.process_time()
         engine.process(frame)

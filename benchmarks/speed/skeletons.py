@@ -14,7 +14,7 @@ from benchmarks.speed.processes import ANY_PORT, Cost, cost
 from benchmarks.tables import heading, row
 from kinact.drivers.formats import write_recording
 from kinact.drivers.simulator.performer import ACTIONS, Performance, motion
-from kinact.models.skeleton import paper
+from kinact.models.descriptors.mtg import camera_frame
 
 #: The frames of the usual file, two minutes, and of the one that is ten times as long.
 SIZES = 3600, 36_000
@@ -82,14 +82,14 @@ def window(folder: Path) -> None:
     heading("Longer windows", "Longest window, s", "µs a frame", "Times the first")
     poses = [frame.people[0].joints for frame in Performance().frames()] * 3
 
-    def play(windows: paper.Windows) -> None:
-        stream = paper.MtgStream(windows)
+    def play(windows: camera_frame.Windows) -> None:
+        stream = camera_frame.MtgStream(windows)
         for tick, joints in enumerate(poses):
             stream.push(tick / 30, joints)
 
     spent = []
-    for lengths in np.outer((1, 10), paper.WINDOWS):
-        spent.append(microseconds(partial(play, paper.Windows(lengths.tolist())), 1) / len(poses))
+    for lengths in np.outer((1, 10), camera_frame.WINDOWS):
+        spent.append(microseconds(partial(play, camera_frame.Windows(lengths.tolist())), 1) / len(poses))
         row(f"{lengths.max() / 30:g}", f"{spent[-1]:.0f}", f"{spent[-1] / spent[0]:.2f}")
 
 

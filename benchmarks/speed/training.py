@@ -10,8 +10,8 @@ from benchmarks import datasets
 from benchmarks.speed.processes import cost
 from benchmarks.tables import heading, row
 from kinact.drivers.formats import write_recording
+from kinact.drivers.formats.labels import labels_path, write_labels
 from kinact.drivers.frame import Frame, Person
-from kinact.drivers.labels import labels_path, write_labels
 from kinact.drivers.simulator.performer import DEMO, motion
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks import datasets
 from benchmarks.tables import heading, row
 from benchmarks.yardstick.methods import Method
-from kinact.models.training.data import Example
+from kinact.models.training.examples import Example
 
 SETS = {"MSR-Action3D": datasets.msr_action3d, "UTD-MHAD": datasets.utd_mhad}
 

@@ -12,8 +12,8 @@ from benchmarks import datasets
 from benchmarks.tables import heading, row
 from benchmarks.yardstick.methods import Method
 from benchmarks.yardstick.trials import Trial, by_gesture, percent, refused
-from kinact.models.events import Tally
-from kinact.models.training.data import Example
+from kinact.models.evaluation.events import Tally
+from kinact.models.training.examples import Example
 
 GESTURES = 6
 COUNTS = (1, 2, 5, 10)

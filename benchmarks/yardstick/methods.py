@@ -9,13 +9,13 @@ from numpy.random import default_rng
 from benchmarks import datasets
 from benchmarks.yardstick.trials import Detector, Event
 from kinact.drivers.frame import Frame, Person
-from kinact.models.model import Model
-from kinact.models.recipes import RECIPES
+from kinact.models.descriptors.recipes import RECIPES
+from kinact.models.recognition.model import Model
 from kinact.models.track import Track
 from kinact.models.training import fit
-from kinact.models.training.data import Example
-from kinact.models.training.lesson import Choices, prepare
-from kinact.models.training.student import Student
+from kinact.models.training.dataset import Choices, prepare
+from kinact.models.training.examples import Example
+from kinact.models.training.trainer import Trainer
 from tools.train_starter import train_starter
 
 
@@ -79,9 +79,9 @@ class Kinact(Method):
 
     def name_clips(self, examples: Sequence[Example], clips: Sequence[Track]) -> list[str]:
         """Only the classifier of clips is trained, on as many variations as `fit.train` would give it."""
-        lesson = prepare(examples, Choices())
-        effort = self.effort * fit.usual_effort(len(lesson.clips))
-        student = Student(RECIPES["default"]["skeleton"], lesson, effort, default_rng(0), lambda *_: None)
-        student.study_clips(lesson, 1.0)
-        network, describe = student.clips.network, student.descriptor.clip
-        return [lesson.gestures[network.logits(describe(clip)).argmax()].label for clip in clips]
+        dataset = prepare(examples, Choices())
+        effort = self.effort * fit.usual_effort(len(dataset.clips))
+        trainer = Trainer(RECIPES["default"]["skeleton"], dataset, effort, default_rng(0), lambda *_: None)
+        trainer.study_clips(dataset, 1.0)
+        network, describe = trainer.clips.network, trainer.descriptor.clip
+        return [dataset.gestures[network.logits(describe(clip)).argmax()].label for clip in clips]

@@ -12,18 +12,18 @@ from benchmarks.yardstick.classifiers import Classifier, NearestNeighbour, Rocke
 from benchmarks.yardstick.methods import Method
 from benchmarks.yardstick.trials import Detector, Event
 from kinact.drivers import skeleton as s
-from kinact.models.network import softmax
-from kinact.models.skeleton.bones import facing, to_bones
+from kinact.models.descriptors.mtg.bones import facing, to_bones
+from kinact.models.recognition.network import softmax
 from kinact.models.track import Track, interpolate
 from kinact.models.training import calibration
-from kinact.models.training.data import Example
-from kinact.models.training.decoys import make_decoys
-from kinact.models.training.exam import trial_scenes
+from kinact.models.training.dataset import Choices, prepare
+from kinact.models.training.examples import Example
 from kinact.models.training.fit import FIRST_ROUND
-from kinact.models.training.lesson import Choices, prepare
-from kinact.models.training.scenes import Director, Scene
-from kinact.models.training.student import DENSITIES, gather_windows
-from kinact.models.training.timing import targets
+from kinact.models.training.negatives import make_negatives
+from kinact.models.training.synthesis import Scene, Synthesiser
+from kinact.models.training.targets import targets
+from kinact.models.training.trainer import DENSITIES, gather_windows
+from kinact.models.training.validation import trial_scenes
 from tools.train_starter import starter_examples
 
 #: A window has this many samples, so many ticks apart: 2.1 s. A clip is resampled to `CLIP_SAMPLES`.
@@ -32,7 +32,7 @@ SAMPLES, STEP, CLIP_SAMPLES = 22, 3, 40
 STRIDE = 3
 #: Training windows for each action that is taught, and the least and most of them.
 WINDOWS_EACH, WINDOWS = 150, (3000, 15_000)
-DECOYS, TRIAL_TICKS = 1200, 24_000
+NEGATIVES, TRIAL_TICKS = 1200, 24_000
 #: Their classifiers cannot learn from a window that has a choice of right answers.
 ONE_ANSWER = (*DENSITIES[:2], 0.0)
 #: MultiRocket's kernels for windows. They give 10,000 features, as many as MiniRocket's; clips get the default.
@@ -75,7 +75,7 @@ def calibrate(
     logits = [logits_at_ticks(classifier, scene.track) for scene in scenes]
     wanted = np.concatenate([targets(track.times, marks, len(leads)) for track, marks in scenes])
     sample, classes = calibration.evidence(wanted)
-    factor = calibration.sharpness(np.concatenate(logits)[sample], classes)
+    factor = calibration.inverse_temperature(np.concatenate(logits)[sample], classes)
     trials = [calibration.Trial(factor * x, scene.marks) for x, scene in zip(logits, scenes, strict=True)]
     return factor, calibration.choose_threshold(trials, leads, unseen)
 
@@ -87,26 +87,29 @@ class Peer(Method):
     def classifier(self, for_clips: bool = False) -> Classifier: ...
 
     def train(self, examples: Sequence[Example], choices: Choices | None = None) -> Detector:
-        rng, lesson = np.random.default_rng(0), prepare(examples, choices or Choices())
-        labels, leads = zip(*((gesture.label, gesture.lead) for gesture in lesson.gestures), strict=True)
-        decoys, held = make_decoys(lesson, DECOYS, rng), calibration.held_out(examples, lesson, rng)
-        first, spare = lesson.only(set(range(len(examples))) - held), len(decoys) // 8
-        second = lesson.only(held) if held else lesson
-        budget = self.effort * np.clip(WINDOWS_EACH * len(lesson.clips), *WINDOWS)
+        rng, dataset = np.random.default_rng(0), prepare(examples, choices or Choices())
+        labels, leads = zip(*((gesture.label, gesture.lead) for gesture in dataset.gestures), strict=True)
+        negatives, held = (
+            make_negatives(dataset, NEGATIVES, rng),
+            calibration.held_out(examples, dataset, rng),
+        )
+        first, spare = dataset.only(set(range(len(examples))) - held), len(negatives) // 8
+        second = dataset.only(held) if held else dataset
+        budget = self.effort * np.clip(WINDOWS_EACH * len(dataset.clips), *WINDOWS)
         classifier = self.classifier()
 
-        def learn(director: Director, share: float) -> None:
+        def learn(synthesiser: Synthesiser, share: float) -> None:
             count = int(share * budget)
             x, y = gather_windows(
-                FixedWindow(), director, len(labels), count, rng, lambda done: None, ONE_ANSWER
+                FixedWindow(), synthesiser, len(labels), count, rng, lambda done: None, ONE_ANSWER
             )
             classifier.learn(x.reshape(count, -1, SAMPLES), y.argmax(axis=1))
 
-        learn(Director(first, SKELETON, decoys[spare:], rng), FIRST_ROUND)
-        examiner = Director(second, SKELETON, decoys[:spare], rng)
+        learn(Synthesiser(first, SKELETON, negatives[spare:], rng), FIRST_ROUND)
+        examiner = Synthesiser(second, SKELETON, negatives[:spare], rng)
         scenes = trial_scenes(examiner, SKELETON, bool(held), TRIAL_TICKS, rng)
         factor, threshold = calibrate(classifier, scenes, list(leads), bool(held))
-        learn(Director(second, SKELETON, decoys, rng), 1 - FIRST_ROUND)
+        learn(Synthesiser(second, SKELETON, negatives, rng), 1 - FIRST_ROUND)
 
         def detect(track: Track) -> list[Event]:
             scores = softmax(factor * logits_at_ticks(classifier, track.on_ticks()))[:, :-1]

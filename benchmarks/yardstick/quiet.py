@@ -12,9 +12,9 @@ from benchmarks.tables import heading, row
 from benchmarks.yardstick.methods import Kinact, Method, recognise
 from benchmarks.yardstick.starter import strangers
 from benchmarks.yardstick.trials import Detector, Trial, even_subjects, percent, refused, tally
-from kinact.drivers.labels import BACKGROUND
+from kinact.drivers.formats.labels import BACKGROUND
 from kinact.drivers.simulator.performer import Performance
-from kinact.models.store import load_model
+from kinact.models.recognition.store import load_model
 from kinact.models.track import read_tracks
 from tools.starter_data import LABELS, SOURCES
 

@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.tables import heading, row
 from benchmarks.yardstick.methods import Method
 from benchmarks.yardstick.trials import NAMES, Detector, Trial, during, percent
-from kinact.models.events import Tally
+from kinact.models.evaluation.events import Tally
 from tools.starter_data import SOURCES, relabelled
 
 #: The sets that are left out together. Pairs save trainings, and can only make the task harder.

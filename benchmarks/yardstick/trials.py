@@ -8,10 +8,10 @@ from functools import cache
 import numpy as np
 
 from benchmarks import datasets
-from kinact.drivers.labels import Span
-from kinact.models.events import GRACE, Tally
+from kinact.drivers.formats.labels import Span
+from kinact.models.evaluation.events import GRACE, Tally
 from kinact.models.track import RATE, Track
-from kinact.models.training.data import Example
+from kinact.models.training.examples import Example
 
 Event = tuple[float, str]
 #: A trained method: the events, in order, for one person's track.

@@ -26,7 +26,7 @@ from kinact.daemon.console.link import News, Remote, Scene
 from kinact.daemon.console.studio import Studio
 from kinact.daemon.console.trainer import Trainer
 from kinact.drivers.errors import KinactError
-from kinact.drivers.labels import check_label
+from kinact.drivers.formats.labels import check_label
 
 STATIC = Path(__file__).with_name("static")
 #: The least seconds between two updates of one browser, without and with a depth image.

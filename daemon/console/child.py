@@ -9,7 +9,7 @@ from kinact.daemon.config import Config
 from kinact.daemon.console.app import Console
 from kinact.daemon.console.link import Remote
 from kinact.daemon.console.priority import lower_priority
-from kinact.daemon.loopback import Server
+from kinact.daemon.outputs.loopback import Server
 from kinact.daemon.signals import RELOAD, STOP, on_signals
 
 NICENESS = 5

@@ -10,11 +10,11 @@ from typing import Any
 from kinact.client.messages import Action, Presence, Status
 from kinact.daemon.console.link import Facts, News, Scene
 from kinact.daemon.console.pictures import depth_picture, millimetres
-from kinact.daemon.engine import Snapshot
-from kinact.daemon.recorder import without_depth
+from kinact.daemon.recording.recorder import without_depth
 from kinact.drivers.errors import KinactError
 from kinact.drivers.frame import Frame, Person
-from kinact.models.spotter import Decision
+from kinact.models.engine import Snapshot
+from kinact.models.recognition.spotter import Decision
 
 #: The events that a browser is told of when it connects.
 EVENTS = 100

@@ -8,8 +8,8 @@ from typing import Any
 from kinact.daemon.config import Config
 from kinact.drivers.errors import KinactError
 from kinact.drivers.formats import ReadOptions, Recording, distinct_recordings, open_recording
+from kinact.drivers.formats.labels import check_label, labels_path
 from kinact.drivers.formats.pairs import find_pair
-from kinact.drivers.labels import check_label, labels_path
 
 #: Where removed examples go. Training passes over hidden folders.
 REMOVED = ".removed"

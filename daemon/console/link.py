@@ -6,8 +6,8 @@ from multiprocessing.connection import Connection
 from typing import Literal
 
 from kinact.client.messages import Message
-from kinact.daemon.engine import Snapshot
 from kinact.drivers.errors import KinactError
+from kinact.models.engine import Snapshot
 
 #: The methods of `output.Controls`.
 Request = Literal["watch", "pause", "seek", "use_model"]

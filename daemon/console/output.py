@@ -16,14 +16,14 @@ from typing import Any
 from kinact.client.messages import Message, Status
 from kinact.daemon.config import Config
 from kinact.daemon.console.link import Facts, News, Scene
-from kinact.daemon.engine import Snapshot
-from kinact.daemon.loopback import address_of, listen
 from kinact.daemon.outputs.base import Output
+from kinact.daemon.outputs.loopback import address_of, listen
 from kinact.daemon.service import Service
 from kinact.drivers.errors import KinactError
 from kinact.drivers.replay import Replay
-from kinact.models.model import Model
-from kinact.models.store import load_model
+from kinact.models.engine import Snapshot
+from kinact.models.recognition.model import Model
+from kinact.models.recognition.store import load_model
 
 log = logging.getLogger(__name__)
 

@@ -10,15 +10,15 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
-from kinact.daemon.capture import TakeSession, judge
 from kinact.daemon.config import Config
 from kinact.daemon.console.feed import Feed
 from kinact.daemon.console.library import Library
 from kinact.daemon.console.pictures import poses
-from kinact.daemon.takes import Take
+from kinact.daemon.recording.capture import TakeSession, judge
+from kinact.daemon.recording.takes import Take
 from kinact.drivers.errors import KinactError
+from kinact.drivers.formats.labels import BACKGROUND
 from kinact.drivers.frame import Frame
-from kinact.drivers.labels import BACKGROUND
 
 #: The longest take in seconds, which is the length of each take of background.
 LONGEST = 10.0

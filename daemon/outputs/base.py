@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Self
 from kinact.client.messages import Message
 
 if TYPE_CHECKING:
-    from kinact.daemon.engine import Snapshot
+    from kinact.models.engine import Snapshot
 
 
 class Output(ABC):

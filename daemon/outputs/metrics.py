@@ -7,7 +7,7 @@ import msgspec
 
 from kinact.client.messages import Action, Message, Presence, Status
 from kinact.daemon.outputs.base import Output
-from kinact.daemon.outputs.equipment import condition, is_stand_in, require
+from kinact.daemon.outputs.external import condition, is_stand_in, require
 from kinact.drivers.source import SourceState
 
 log = logging.getLogger(__name__)
@@ -26,7 +26,7 @@ class MetricsOutput(Output):
         require("prometheus_client", "metrics")
         import prometheus_client as prometheus
 
-        from kinact.daemon.loopback import Server, address_of, listen
+        from kinact.daemon.outputs.loopback import Server, address_of, listen
 
         registry = prometheus.CollectorRegistry()
         prometheus.ProcessCollector(registry=registry)

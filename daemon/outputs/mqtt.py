@@ -10,7 +10,7 @@ import msgspec
 
 from kinact.client.messages import Message, Presence, Status, encode
 from kinact.daemon.outputs.base import Output
-from kinact.daemon.outputs.equipment import condition, is_stand_in, require
+from kinact.daemon.outputs.external import condition, is_stand_in, require
 from kinact.daemon.outputs.home_assistant import discovery
 from kinact.daemon.outputs.mqtt_link import Broker, Link, Login
 

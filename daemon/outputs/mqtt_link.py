@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 import msgspec
 
-from kinact.daemon.outputs.equipment import split_address
+from kinact.daemon.outputs.external import split_address
 from kinact.drivers.errors import KinactError
 
 if TYPE_CHECKING:

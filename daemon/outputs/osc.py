@@ -11,7 +11,7 @@ import msgspec
 
 from kinact.client.messages import Action, Message, Presence, Skeleton, State, Status
 from kinact.daemon.outputs.base import Output
-from kinact.daemon.outputs.equipment import condition, is_stand_in, require, split_address
+from kinact.daemon.outputs.external import condition, is_stand_in, require, split_address
 from kinact.drivers.errors import KinactError
 
 log = logging.getLogger(__name__)

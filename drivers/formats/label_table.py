@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kinact.drivers.formats.clock import SECONDS, UNIT, is_spelled_out, named_unit, parse_duration
-from kinact.drivers.formats.numbers import MARKS, find_decimal_mark, parse_cells, parse_number
 from kinact.drivers.formats.options import ReadOptions
 from kinact.drivers.formats.recording import FormatError
-from kinact.drivers.formats.table import Row, Table, squash
-from kinact.drivers.formats.text import quote
+from kinact.drivers.formats.tables.clock import SECONDS, UNIT, is_spelled_out, named_unit, parse_duration
+from kinact.drivers.formats.tables.numbers import MARKS, find_decimal_mark, parse_cells, parse_number
+from kinact.drivers.formats.tables.table import Row, Table, squash
+from kinact.drivers.formats.tables.text import quote
 
 #: The label of examples of "none of these".
 BACKGROUND = "background"

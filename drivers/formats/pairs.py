@@ -7,8 +7,8 @@ from functools import cached_property, partial
 from itertools import chain, islice, repeat, zip_longest
 from pathlib import Path
 
-from kinact.drivers.formats.depth import DepthRecording
-from kinact.drivers.formats.matlab import UtdSkeleton
+from kinact.drivers.formats.depth.images import DepthRecording
+from kinact.drivers.formats.depth.matlab import UtdSkeleton
 from kinact.drivers.formats.options import DEFAULTS, ReadOptions
 from kinact.drivers.formats.recording import ONLY_PERSON, Recording
 from kinact.drivers.frame import Frame, Person

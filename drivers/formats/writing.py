@@ -28,7 +28,7 @@ def holds_depth(path: Path) -> bool:
 
 
 def _write_mcap(path: Path, frames: Iterable[Frame]) -> None:
-    from kinact.drivers.formats.mcap_writer import McapEncoder
+    from kinact.drivers.formats.mcap.writer import McapEncoder
 
     with path.open("wb") as file:
         encoder = McapEncoder(file, depth=True, interval=CHUNK_SECONDS)

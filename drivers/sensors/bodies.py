@@ -24,7 +24,7 @@ class Body(NamedTuple):
     centre: NDArray | None = None
 
 
-class Roster:
+class BodyIds:
     """Gives each tracking id a small number. The SDK's own are too long for JavaScript to tell apart."""
 
     def __init__(self) -> None:

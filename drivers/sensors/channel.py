@@ -14,8 +14,8 @@ from dataclasses import dataclass
 
 import msgspec
 
-from kinact.drivers.codec import MAX_FRAME_BYTES, decode_frame, encode_frame
 from kinact.drivers.frame import Frame, Input
+from kinact.drivers.network.codec import MAX_FRAME_BYTES, decode_frame, encode_frame
 from kinact.drivers.sensors.driver import Driver
 
 SLOTS = 4

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from kinact.drivers.errors import KinactError
 from kinact.drivers.frame import Frame
-from kinact.drivers.live import Timeline
+from kinact.drivers.live import LiveClock
 from kinact.drivers.sensors.supervisor import Supervisor
 from kinact.drivers.source import Source
 
@@ -27,7 +27,7 @@ class WithFallback(Source):
         self._reopen = reopen
         self._unplayable = False
         self._current: Source = sensor
-        self._timeline = Timeline()
+        self._clock = LiveClock()
         self.name, self.kind = sensor.name, sensor.kind
 
     def read(self, timeout: float) -> Frame | None:
@@ -43,7 +43,7 @@ class WithFallback(Source):
         current = self._current
         self.name, self.kind, self.state = current.name, current.kind, current.state
         self.inputs, self.dropped = current.inputs, self._sensor.dropped
-        return frame and self._timeline.place(frame)
+        return frame and self._clock.place(frame)
 
     def close(self) -> None:
         self._leave_fallback()
@@ -53,7 +53,7 @@ class WithFallback(Source):
         try:
             if self._current is self._sensor:
                 self._current = self._fallback = self._fallback or self._reopen()
-                self._timeline.broken = True
+                self._clock.broken = True
                 log.info("Playing %s until a sensor delivers.", self._current.name)
             frame = self._current.read(timeout)
             if self._current.state != "ended":
@@ -67,4 +67,4 @@ class WithFallback(Source):
     def _leave_fallback(self) -> None:
         if self._fallback is not None:
             self._fallback.close()
-            self._fallback, self._current, self._timeline.broken = None, self._sensor, True
+            self._fallback, self._current, self._clock.broken = None, self._sensor, True

@@ -10,8 +10,8 @@ import numpy as np
 
 from kinact.drivers.errors import KinactError
 from kinact.drivers.frame import Frame
-from kinact.drivers.kinect_optics import KINECT1_SHAPE, TYPICAL, Calibration
 from kinact.drivers.sensors.driver import WAIT, Driver, TickClock
+from kinact.drivers.sensors.optics import KINECT1_SHAPE, TYPICAL, Calibration
 
 #: Debian's name, upstream's, and where Homebrew and `make install` put it.
 LIBRARIES = (

@@ -12,8 +12,8 @@ import numpy as np
 
 from kinact.drivers.errors import KinactError
 from kinact.drivers.frame import Frame, Intrinsics
-from kinact.drivers.kinect_optics import KINECT2, KINECT2_SHAPE, MAX_DEPTH
 from kinact.drivers.sensors.driver import WAIT, Driver, TickClock, require_module
+from kinact.drivers.sensors.optics import KINECT2, KINECT2_SHAPE, MAX_DEPTH
 
 #: Fastest first. The binding has a class only for those that were compiled in.
 DECODERS = {

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from kinact.drivers.errors import KinactError
 from kinact.drivers.frame import Frame
-from kinact.drivers.kinect_optics import nominal_intrinsics
-from kinact.drivers.sensors.bodies import Body, Roster
+from kinact.drivers.sensors.bodies import Body, BodyIds
 from kinact.drivers.sensors.driver import WAIT, Driver
+from kinact.drivers.sensors.optics import nominal_intrinsics
 from kinact.drivers.skeleton import JOINTS
 
 # Slots in the method tables of INuiSensor and INuiFrameTexture.
@@ -98,7 +98,7 @@ class Sdk1(Driver):
         return count.value > self._index
 
     def frames(self) -> Generator[Frame | str]:
-        roster, intrinsics, skeletons = Roster(), nominal_intrinsics(SHAPE), _SkeletonFrame()
+        ids, intrinsics, skeletons = BodyIds(), nominal_intrinsics(SHAPE), _SkeletonFrame()
         with ExitStack() as stack:
             sensor, stream = self._open(stack)
             while True:
@@ -114,7 +114,7 @@ class Sdk1(Driver):
                     yield "depth arrives, but no bodies. Close other programs that use the sensor."
                 else:
                     depth, owners = np.divmod(packed, np.uint16(1 << PLAYER_BITS))
-                    people = roster.people(_bodies(skeletons), owners)
+                    people = ids.people(_bodies(skeletons), owners)
                     yield Frame(skeletons.milliseconds / 1000, people, depth, intrinsics, segmented=True)
 
     def _load(self) -> Any:

@@ -10,9 +10,9 @@ import numpy as np
 
 from kinact.drivers.errors import KinactError
 from kinact.drivers.frame import Frame, Intrinsics
-from kinact.drivers.kinect_optics import KINECT2, KINECT2_SHAPE
-from kinact.drivers.sensors.bodies import Body, Roster
+from kinact.drivers.sensors.bodies import Body, BodyIds
 from kinact.drivers.sensors.driver import Driver, require_module
+from kinact.drivers.sensors.optics import KINECT2, KINECT2_SHAPE
 from kinact.drivers.skeleton import FROM_KINECT2
 
 SOURCE_DEPTH, SOURCE_BODY_INDEX, SOURCE_BODY = 8, 16, 32
@@ -36,7 +36,7 @@ class Sdk2(Driver):
         return bool(self._runtime._sensor.IsAvailable)
 
     def frames(self) -> Generator[Frame | str]:
-        roster, ticks = Roster(), None
+        ids, ticks = BodyIds(), None
         depth = owners = intrinsics = None
         depth_came = owners_came = -STALE
         with closing(self._runtime) as runtime:
@@ -57,7 +57,7 @@ class Sdk2(Driver):
                 else:
                     ticks, intrinsics = latest.relative_time, intrinsics or _intrinsics(runtime)
                     bodies = [_body(slot, body) for slot, body in enumerate(latest.bodies) if body.is_tracked]
-                    people = roster.people(bodies, owners)
+                    people = ids.people(bodies, owners)
                     yield Frame(
                         ticks / TICKS_PER_SECOND, people, depth, intrinsics or KINECT2, segmented=True
                     )

@@ -7,9 +7,9 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kinact.drivers.codec import MalformedFrame
 from kinact.drivers.frame import Frame
 from kinact.drivers.live import Inbox
+from kinact.drivers.network.codec import MalformedFrame
 from kinact.drivers.sensors.channel import Absent, Delivered, Event, Found, Job, Slots, Started, Trouble
 from kinact.drivers.sensors.driver import Driver
 from kinact.drivers.sensors.process import DriverProcess

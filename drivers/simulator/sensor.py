@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinact.drivers.frame import Intrinsics
-from kinact.drivers.kinect_optics import KINECT1, KINECT1_SHAPE, KINECT2, KINECT2_SHAPE
+from kinact.drivers.sensors.optics import KINECT1, KINECT1_SHAPE, KINECT2, KINECT2_SHAPE
 
 cv2.setNumThreads(0)
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from kinact.models.motion import landmarks, speed
 from kinact.models.track import Track
-from kinact.models.training.likeness import distances
-from kinact.models.trimming import landmarks, speed
+from kinact.models.training.similarity import distances
 
 #: An example is far off in length at this factor from its gesture's median.
 ODD_LENGTH = 3.0

@@ -8,14 +8,14 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from kinact.drivers.labels import Span
-from kinact.models.events import GRACE, Tally
-from kinact.models.network import softmax
-from kinact.models.spotter import Spotter
+from kinact.drivers.formats.labels import Span
+from kinact.models.evaluation.events import GRACE, Tally
+from kinact.models.recognition.network import softmax
+from kinact.models.recognition.spotter import Spotter
 from kinact.models.track import RATE
-from kinact.models.training.data import Example
-from kinact.models.training.lesson import Lesson
-from kinact.models.training.timing import SKIP, Mark
+from kinact.models.training.dataset import Dataset
+from kinact.models.training.examples import Example
+from kinact.models.training.targets import SKIP, Mark
 
 #: The share of people, or failing that of recordings, that is held out.
 HELD_OUT = 0.22
@@ -32,7 +32,7 @@ class Trial(NamedTuple):
     marks: Sequence[Mark]
 
 
-def held_out(examples: Sequence[Example], lesson: Lesson, rng: Generator) -> set[int]:
+def held_out(examples: Sequence[Example], dataset: Dataset, rng: Generator) -> set[int]:
     """The examples to keep from the first round of learning. Each gesture keeps most of its own."""
     people = {example.person for example in examples}
     by_person = len(people) > 3 and None not in people
@@ -40,10 +40,10 @@ def held_out(examples: Sequence[Example], lesson: Lesson, rng: Generator) -> set
     for source, example in enumerate(examples):
         groups[example.person if by_person else example.name].append(source)
     taught: dict[int, Counter[int]] = defaultdict(Counter)
-    for clip in lesson.clips:
+    for clip in dataset.clips:
         taught[clip.source][clip.mark.label] += 1
 
-    allowed = Counter({i: int(0.4 * gesture.examples) for i, gesture in enumerate(lesson.gestures)})
+    allowed = Counter({i: int(0.4 * gesture.examples) for i, gesture in enumerate(dataset.gestures)})
     chosen: set[int] = set()
     members = list(groups.values())
     for index in rng.permutation(len(members)):
@@ -67,7 +67,7 @@ def _loss(logits: NDArray, classes: NDArray) -> float:
     return float(-np.log(softmax(logits)[np.arange(len(classes)), classes] + 1e-9).sum())
 
 
-def sharpness(logits: NDArray, classes: NDArray, usual: float = 1.0) -> float:
+def inverse_temperature(logits: NDArray, classes: NDArray, usual: float = 1.0) -> float:
     """The factor on logits (N, classes) that makes the scores match how often they are right."""
     steps = np.linspace(-1.5, 1.5, 31)
     # The penalty decides where the examples cannot: when they are few, or all right.

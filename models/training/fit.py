@@ -7,15 +7,15 @@ import numpy as np
 
 from kinact.drivers.errors import KinactError
 from kinact.drivers.frame import Input
-from kinact.models.model import Model
-from kinact.models.recipes import RECIPES
+from kinact.models.descriptors.recipes import RECIPES
+from kinact.models.recognition.model import Model
 from kinact.models.training.calibration import held_out
-from kinact.models.training.data import Example
-from kinact.models.training.decoys import make_decoys
-from kinact.models.training.drawing import with_depth
-from kinact.models.training.exam import Exam
-from kinact.models.training.lesson import Choices, prepare
-from kinact.models.training.student import Progress, Student
+from kinact.models.training.dataset import Choices, prepare
+from kinact.models.training.examples import Example
+from kinact.models.training.negatives import make_negatives
+from kinact.models.training.rendering import with_depth
+from kinact.models.training.trainer import Progress, Trainer
+from kinact.models.training.validation import Validation
 
 logger = logging.getLogger(__name__)
 
@@ -23,9 +23,9 @@ logger = logging.getLogger(__name__)
 LEAST_EFFORT, FULL_EFFORT_ACTIONS = 0.14, 200
 #: The share of the budget that the first round gets.
 FIRST_ROUND = 0.75
-#: At full effort, the decoys to make, and the ticks of held-out streams to calibrate on.
-DECOYS, TRIAL_TICKS = 4000, 24_000
-#: Of the decoys, so many are drawn as depth: at least, and more at full effort.
+#: At full effort, the negatives to make, and the ticks of held-out streams to calibrate on.
+NEGATIVES, TRIAL_TICKS = 4000, 24_000
+#: Of the negatives, so many are drawn as depth: at least, and more at full effort.
 DRAWN = (40, 80)
 
 
@@ -44,27 +44,27 @@ def train(
     rng = np.random.default_rng(seed)
     inputs = _usable_inputs(examples, recipe)
     examples = [example for example in examples if inputs & example.track.inputs]
-    lesson = prepare(examples, choices or Choices())
-    effort *= usual_effort(len(lesson.clips))
-    decoys = make_decoys(lesson, int(DECOYS * effort), rng) if "skeleton" in inputs else []
+    dataset = prepare(examples, choices or Choices())
+    effort *= usual_effort(len(dataset.clips))
+    negatives = make_negatives(dataset, int(NEGATIVES * effort), rng) if "skeleton" in inputs else []
     if "depth" in inputs:
-        decoys = with_depth(decoys, int(DRAWN[0] + DRAWN[1] * effort), rng)
-    spare = len(decoys) // 8
-    held = held_out(examples, lesson, rng)
+        negatives = with_depth(negatives, int(DRAWN[0] + DRAWN[1] * effort), rng)
+    spare = len(negatives) // 8
+    held = held_out(examples, dataset, rng)
     # With too few examples to hold any out, new variations of the taught ones have to do.
-    first, second = lesson.only(set(range(len(examples))) - held), lesson.only(held) if held else lesson
+    first, second = dataset.only(set(range(len(examples))) - held), dataset.only(held) if held else dataset
 
-    students = {
-        kind: Student(RECIPES[recipe][kind], lesson, effort, rng, progress) for kind in sorted(inputs)
+    trainers = {
+        kind: Trainer(RECIPES[recipe][kind], dataset, effort, rng, progress) for kind in sorted(inputs)
     }
-    for student in students.values():
-        student.study(first, decoys[spare:], FIRST_ROUND)
-    exam = Exam(second, bool(held), decoys[:spare], int(TRIAL_TICKS * min(effort, 1)), rng)
-    thresholds = exam.calibrate(list(students.values()), progress)
-    for student in students.values():
-        student.study(second, decoys, 1 - FIRST_ROUND)
+    for trainer in trainers.values():
+        trainer.study(first, negatives[spare:], FIRST_ROUND)
+    validation = Validation(second, bool(held), negatives[:spare], int(TRIAL_TICKS * min(effort, 1)), rng)
+    thresholds = validation.calibrate(list(trainers.values()), progress)
+    for trainer in trainers.values():
+        trainer.study(second, negatives, 1 - FIRST_ROUND)
     return Model(
-        recipe, lesson.gestures, {kind: student.branch() for kind, student in students.items()}, thresholds
+        recipe, dataset.gestures, {kind: trainer.branch() for kind, trainer in trainers.items()}, thresholds
     )
 
 

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from kinact.models.training.likeness import distances
+from kinact.models.training.similarity import distances
 
 logger = logging.getLogger(__name__)
 

@@ -15,7 +15,7 @@ from kinact.drivers.formats import write_recording
 from kinact.drivers.frame import Frame, Person
 from kinact.drivers.simulator.performer import Performance
 from kinact.drivers.source import Source
-from kinact.models.store import load_model
+from kinact.models.recognition.store import load_model
 
 #: Seconds after which something that must happen has failed to, even on a loaded machine.
 PATIENCE = 60

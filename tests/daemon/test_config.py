@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kinact.daemon.commands.settings import load_settings
+from kinact.daemon.cli.settings import load_settings
 from kinact.daemon.config import MAX_SIZE, Config, load_config
 from kinact.drivers.errors import KinactError
 

@@ -13,7 +13,7 @@ import pytest
 
 from kinact.client import Restart, Silence, Status, Subscriber
 from kinact.drivers.simulator.performer import DEMO
-from kinact.models.store import save_model
+from kinact.models.recognition.store import save_model
 from tests.daemon.harness import (
     PATIENCE,
     events,
@@ -30,7 +30,7 @@ unix_only = pytest.mark.skipif(os.name != "posix", reason="needs Unix signals")
 
 ENVELOPE = {"topic", "v", "type", "sensor", "source", "run", "seq", "time", "wall"}
 FIELDS = {
-    "action": {"person", "label", "score", "start", "side", "position"},
+    "action": {"person", "label", "score", "start", "side", "position", "id", "count"},
     "state": {"person", "label", "since", "scores"},
     "person": {"person", "event", "position"},
     "skeleton": {"person", "joints", "confidence"},

@@ -10,7 +10,7 @@ import pytest
 from kinact.client import Action, Status
 from kinact.daemon.config import Config
 from kinact.daemon.notify import Notifier
-from kinact.daemon.recorder import Recorder
+from kinact.daemon.recording.recorder import Recorder
 from kinact.daemon.service import Service
 from kinact.drivers.errors import KinactError
 from kinact.drivers.formats import open_recording

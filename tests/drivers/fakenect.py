@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from kinact.drivers.kinect_optics import TYPICAL
+from kinact.drivers.sensors.optics import TYPICAL
 
 FAKENECT = next(Path("/usr/lib").glob("*/fakenect/libfreenect.so.0.5"), None)
 needs_fakenect = pytest.mark.skipif(FAKENECT is None, reason="Debian's libfreenect0.5 is not installed")

@@ -1,11 +1,11 @@
 """Training data and streams from the simulated performer."""
 
 from kinact.drivers.formats import write_recording
+from kinact.drivers.formats.labels import Span, labels_path, write_labels
 from kinact.drivers.frame import Frame, Person
-from kinact.drivers.labels import Span, labels_path, write_labels
 from kinact.drivers.simulator.performer import Performance
 from kinact.models.track import read_tracks
-from kinact.models.training.data import Example
+from kinact.models.training.examples import Example
 
 
 def track_of(script, seed=0):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from kinact.drivers import skeleton as s
-from kinact.models.skeleton.bones import to_bones
+from kinact.models.descriptors.mtg.bones import to_bones
 from tests.models.simulated import clips
 from tools.starter_data import _swipe
 from tools.starter_simulated import simulated

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from kinact.drivers.simulator.performer import motion
-from kinact.drivers.tracker.network import Network
+from kinact.models.perception.pose.network import Network
 from tools.train_tracker.examples import rendered
 from tools.train_tracker.poses import grounded
 

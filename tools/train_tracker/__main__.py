@@ -13,7 +13,7 @@ import typer
 from numpy.typing import NDArray
 
 from kinact.drivers import skeleton as sk
-from kinact.drivers.tracker.network import Network
+from kinact.models.perception.pose.network import Network
 from tools.train_tracker import examples, learning
 from tools.train_tracker.footage import SUBJECTS
 from tools.train_tracker.poses import Poses

@@ -9,7 +9,7 @@ from kinact.drivers import skeleton as sk
 from kinact.drivers.frame import Intrinsics, Mask
 from kinact.drivers.simulator.render_body import Build, flesh
 from kinact.drivers.simulator.room import SEAT_HEIGHT, Box, chair, furniture, rotation
-from kinact.drivers.tracker.points import PROBES, person_points
+from kinact.models.perception.pose.points import PROBES, person_points
 from tools.train_tracker.footage import cloud, takes
 from tools.train_tracker.poses import Poses, grounded
 from tools.train_tracker.shots import Shot

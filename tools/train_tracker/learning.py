@@ -10,8 +10,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from kinact.drivers import skeleton as sk
-from kinact.drivers.tracker.network import ROUNDS, Estimate, Network, squared_distances
-from kinact.drivers.tracker.points import PROBES
+from kinact.models.perception.pose.network import ROUNDS, Estimate, Network, squared_distances
+from kinact.models.perception.pose.points import PROBES
 
 #: Widths: a point's features, its hidden layers, a joint's note, and the summary of the pose.
 FEATURES, HIDDEN, NOTE, SUMMARY = 80, 128, 11, 192
@@ -89,13 +89,13 @@ def batch(examples: NDArray, rng: np.random.Generator, thinning: int) -> dict[st
 
 
 def loss(estimate: Estimate, truth: Mapping[str, Tensor]) -> Tensor:
-    """Distances of every round's joints, with lesser terms for attention, confidence and being a body."""
+    """Distances of every round's joints, with lesser terms for selection, confidence and being a body."""
     is_body = (truth["trust"].sum(-1, keepdim=True) > 0).float()
     weights = truth["trust"] * IMPORTANCE
     near = (-squared_distances(truth["joints"], truth["positions"]) / (2 * FOCUS**2)).softmax(-1)
     near = near * (weights * truth["seen"])[..., None]
     total = 0
-    for stage, (joints, logits) in enumerate(zip(estimate.joints, estimate.attention, strict=True)):
+    for stage, (joints, logits) in enumerate(zip(estimate.joints, estimate.selection, strict=True)):
         errors = (((joints - truth["joints"]) ** 2).sum(-1) + 1e-5).sqrt()
         total += (errors * weights).mean() * (1 if stage == ROUNDS - 1 else 0.25)
         total -= 0.005 * (near * logits.log_softmax(-1)).sum(-1).mean()

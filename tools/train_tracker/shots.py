@@ -10,7 +10,7 @@ from kinact.drivers.frame import Intrinsics
 from kinact.drivers.simulator.render_body import NEAR, draw_capsules
 from kinact.drivers.simulator.room import Box, Camera, draw_boxes
 from kinact.drivers.simulator.sensor import SENSORS
-from kinact.drivers.tracker.points import PITCH
+from kinact.models.perception.pose.points import PITCH
 
 #: The picture reaches this many metres past the outermost joints.
 BORDER = 0.25

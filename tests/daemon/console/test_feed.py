@@ -7,8 +7,8 @@ import pytest
 
 from kinact.daemon.console.feed import MEMORY, Feed
 from kinact.daemon.console.link import Scene
-from kinact.daemon.engine import Snapshot
 from kinact.drivers.errors import KinactError
+from kinact.models.engine import Snapshot
 from tests.daemon.harness import scene, standing
 from tests.daemon.outputs.samples import action
 

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from kinact.drivers.formats import open_recording
-from kinact.drivers.labels import Span, read_labels
+from kinact.drivers.formats.labels import Span, read_labels
 from tests.daemon.console.browser import CHROMIUM, chromium
 from tests.daemon.console.harness import CIRCLES, console
 from tests.daemon.harness import PATIENCE, recording

@@ -11,7 +11,7 @@ import pytest
 from websockets.exceptions import InvalidStatus
 
 from kinact.drivers.formats import write_recording
-from kinact.drivers.labels import Span, read_labels
+from kinact.drivers.formats.labels import Span, read_labels
 from kinact.drivers.simulator.performer import Performance
 from tests.daemon.console.harness import Console, Refused, console
 from tests.daemon.harness import ANY_PORT, PATIENCE, plain_subscriber, read_until, recording, wait_for_log

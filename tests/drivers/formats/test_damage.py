@@ -7,7 +7,7 @@ import pytest
 
 from kinact.drivers.errors import KinactError
 from kinact.drivers.formats import open_recording
-from kinact.drivers.labels import read_labels
+from kinact.drivers.formats.labels import read_labels
 from tests.drivers.formats import samples
 
 ROUNDS = 60

@@ -12,8 +12,8 @@ from hypothesis.extra.numpy import array_shapes, arrays
 
 from kinact.drivers.errors import KinactError
 from kinact.drivers.formats import open_recording
-from kinact.drivers.formats.matlab_arrays import list_arrays
-from kinact.drivers.kinect_optics import KINECT1, TYPICAL
+from kinact.drivers.formats.depth.matlab_arrays import list_arrays
+from kinact.drivers.sensors.optics import KINECT1, TYPICAL
 from tests.drivers.formats import samples
 from tests.drivers.formats.samples import read, silhouettes
 

@@ -9,8 +9,9 @@ from mcap.reader import make_reader
 from mcap.writer import CompressionType, Writer
 
 from kinact.drivers.errors import KinactError
-from kinact.drivers.formats import mcap_layout, open_recording, write_recording
-from kinact.drivers.formats.mcap_writer import McapWriter
+from kinact.drivers.formats import open_recording, write_recording
+from kinact.drivers.formats.mcap import layout
+from kinact.drivers.formats.mcap.writer import McapWriter
 from kinact.drivers.frame import Frame, Intrinsics, Mask, Person
 from tests.drivers.formats.samples import STORED, bodies, read, repack, silhouettes
 
@@ -138,7 +139,8 @@ FILL_DISK = """
 import itertools, resource, signal, sys
 from pathlib import Path
 from kinact.drivers.errors import KinactError
-from kinact.drivers.formats.mcap_writer import McapWriter
+from kinact.drivers.formats.mcap import layout
+from kinact.drivers.formats.mcap.writer import McapWriter
 from kinact.drivers.frame import Frame
 signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
 resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, 30_000))
@@ -173,7 +175,7 @@ def test_damage_in_the_middle_is_reported(tmp_path):
 
 def test_a_newer_or_foreign_file_is_refused(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(mcap_layout, "VERSION", 2)
+        patch.setattr(layout, "VERSION", 2)
         write_recording(tmp_path / "new.mcap", [Frame(0.0)])
     with pytest.raises(KinactError, match=r"version '2'\. Upgrade"):
         read(tmp_path / "new.mcap")

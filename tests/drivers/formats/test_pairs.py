@@ -3,7 +3,7 @@ import pytest
 
 from kinact.drivers.errors import KinactError
 from kinact.drivers.formats import ReadOptions, distinct_recordings, find_recordings, open_recording
-from kinact.drivers.labels import labels_path
+from kinact.drivers.formats.labels import labels_path
 from tests.drivers.formats import samples
 from tests.drivers.formats.samples import assert_reads, bodies, read, save, silhouettes, table
 

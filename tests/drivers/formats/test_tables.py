@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from kinact.drivers.errors import KinactError
 from kinact.drivers.formats import open_recording
-from kinact.drivers.formats.numbers import parse_number, parse_numbers
+from kinact.drivers.formats.tables.numbers import parse_number, parse_numbers
 from kinact.drivers.skeleton import JOINT_NAMES
 from tests.drivers.formats.samples import AZURE, KINECT2, assert_reads, bodies, laid_out, read, save, table
 

@@ -13,11 +13,12 @@ from hypothesis import strategies as st
 
 from kinact.drivers.errors import KinactError
 from kinact.drivers.frame import Frame
-from kinact.drivers.kinect_optics import KINECT1, TYPICAL, Calibration
-from kinact.drivers.sensors import SensorConfig, open_sensor, sdk1
+from kinact.drivers.sensors import sdk1
 from kinact.drivers.sensors.driver import TickClock
 from kinact.drivers.sensors.freenect import Freenect, FreenectConfig
 from kinact.drivers.sensors.freenect2 import Freenect2, Freenect2Config
+from kinact.drivers.sensors.optics import KINECT1, TYPICAL, Calibration
+from kinact.drivers.sensors.registry import SensorConfig, open_sensor
 from kinact.drivers.sensors.sdk2 import Sdk2
 from kinact.drivers.sensors.supervisor import Supervisor
 from kinact.drivers.skeleton import FOOT_LEFT, FOOT_RIGHT, HAND_LEFT, HAND_RIGHT, SHOULDER_CENTER

@@ -11,7 +11,8 @@ import pytest
 from kinact.drivers.errors import KinactError
 from kinact.drivers.live import BACKLOG
 from kinact.drivers.replay import Replay
-from kinact.drivers.sensors import SensorConfig, open_sensor, supervisor
+from kinact.drivers.sensors import supervisor
+from kinact.drivers.sensors.registry import SensorConfig, open_sensor
 from kinact.drivers.simulator.performer import Performance
 from tests.drivers.live import driver_processes, problem_of, read_until, take, until_state, wait_until
 

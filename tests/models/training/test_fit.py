@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from kinact.drivers.simulator.performer import Performance
-from kinact.models.network import softmax
+from kinact.models.recognition.network import softmax
 from kinact.models.track import Track
 from kinact.models.training import calibration
-from kinact.models.training.data import Example
+from kinact.models.training.examples import Example
 from kinact.models.training.fit import train
-from kinact.models.training.learner import Learner, fit_linear
-from kinact.models.training.timing import SKIP, Mark, cycle, hold, targets
+from kinact.models.training.mlp import Mlp, fit_linear
+from kinact.models.training.targets import SKIP, Mark, cycle, hold, targets
 from tests.models.simulated import decisions, frames_of, labels, track_of
 
 TAUGHT = ["wave", "kick", "arms_out"]
@@ -58,7 +58,7 @@ def test_a_held_pose_fires_once_and_keeps_its_state_while_it_lasts(taught):
 
 def fitted(x, right):
     x = x.astype(np.float32)
-    learner = Learner(x, (32,), right.shape[1], np.random.default_rng(0))
+    learner = Mlp(x, (32,), right.shape[1], np.random.default_rng(0))
     learner.learn([(x[:1500], right[:1500]), (x[1500:], right[1500:])], 30, (1e-2, 0), lambda share: None)
     return learner.network()
 
@@ -94,4 +94,4 @@ def test_calibration_undoes_overconfidence():
     rng = np.random.default_rng(0)
     logits = rng.normal(0, 2, (3000, 4))
     classes = (softmax(logits).cumsum(axis=1) < rng.random((3000, 1))).sum(axis=1)
-    assert calibration.sharpness(2.5 * logits, classes) == pytest.approx(0.4, rel=0.1)
+    assert calibration.inverse_temperature(2.5 * logits, classes) == pytest.approx(0.4, rel=0.1)

@@ -1,0 +1,99 @@
+"""`kinact record`."""
+
+import logging
+import math
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kinact.daemon.cli.options import ForceOption, ReadOption
+from kinact.daemon.cli.settings import (
+    ConfigOption,
+    SourceArgument,
+    SpeedOption,
+    TrackOption,
+    load_settings,
+)
+from kinact.drivers.errors import KinactError
+
+log = logging.getLogger(__name__)
+
+#: Where takes go, how many there are, and the seconds that one may last, unless the user says otherwise.
+TAKES_FOLDER, TAKES, TAKE_SECONDS = Path("data"), 5, 10.0
+
+
+def record(
+    source: SourceArgument = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="PATH",
+            help="The .mcap file to write. With --label, the folder of training data; data by default.",
+        ),
+    ] = None,
+    depth: Annotated[bool, typer.Option("--depth", help="Record depth images too.")] = False,
+    seconds: Annotated[
+        float | None,
+        typer.Option(
+            metavar="S", min=0.1, help="Stop after this long. With --label, each take; 10 by default."
+        ),
+    ] = None,
+    label: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Record examples of this gesture, trimmed to their motion."),
+    ] = None,
+    takes: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="How many examples; 5 by default.")
+    ] = None,
+    countdown: Annotated[int, typer.Option(metavar="S", min=0, help="Seconds before each take.")] = 3,
+    config: ConfigOption = None,
+    track: TrackOption = None,
+    speed: SpeedOption = None,
+    force: ForceOption = False,
+    read: ReadOption = None,
+) -> None:
+    """Capture a source until stopped, or record examples of a gesture."""
+    from msgspec.structs import replace
+
+    from kinact.daemon.recording.capture import TakeSession, capture, perceive
+    from kinact.daemon.recording.recorder import Recorder, recording_path
+    from kinact.daemon.recording.takes import label_folder
+    from kinact.daemon.signals import stop_signal
+    from kinact.daemon.sources import open_source
+    from kinact.drivers.formats.labels import check_label
+
+    settings = load_settings(
+        config, source=source, record_depth=depth or None, track=track, speed=speed, read=read
+    )
+    settings = replace(settings, fallback=None, loop=False)
+    if not settings.track and (label is not None or not settings.record_depth):
+        log.warning("Tracking is off: only skeletons that the source itself delivers are recorded.")
+
+    if label is None:
+        if output is None or takes is not None:
+            raise KinactError("Give -o FILE.mcap to capture the source, or --label NAME to record examples.")
+        path = recording_path(output, settings, force)
+        with stop_signal() as stopped, open_source(settings) as opened:
+            log.info("Recording %s to %s. Ctrl+C ends it.", opened.name, path)
+            recorder = Recorder(path, settings.record_depth, lossless=not opened.paced)
+            capture(perceive(opened, settings.track, stopped), recorder, seconds or math.inf)
+        print(path)
+        return
+
+    label, folder, takes, saved = check_label(label), output or TAKES_FOLDER, takes or TAKES, 0
+    with stop_signal() as stopped, open_source(settings) as opened:
+        label_folder(folder, label)
+        frames = perceive(opened, settings.track, stopped)
+        for path in TakeSession(frames, settings, countdown, seconds or TAKE_SECONDS).record(
+            folder, label, takes
+        ):
+            print(path, flush=True)
+            saved += 1
+        if saved < takes and not stopped():
+            raise KinactError(
+                f"{opened.name} ended after {saved} of {takes} takes. Those are saved in {folder}."
+            )
+    log.info("Saved %d of %d takes. Next: kinact train %s -o gestures.kinact", saved, takes, folder)

@@ -1,0 +1,69 @@
+"""The `kinact` command: picks the subcommand and turns expected errors into one message."""
+
+import importlib
+import io
+import logging
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from kinact.drivers.errors import KinactError
+
+COMMANDS = (
+    "demo",
+    "run",
+    "listen",
+    "record",
+    "train",
+    "detect",
+    "classify",
+    "evaluate",
+    "convert",
+    "info",
+    "doctor",
+    "bridge",
+    "keygen",
+)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"kinact {version('kinact')}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Recognise actions from a Kinect or a recording, and publish one label per action."""
+
+
+def main() -> None:
+    """Run the command that `sys.argv` names."""
+    # A frame's matrices are small: a thread pool only spins beside them. This must precede numpy's import.
+    for pool in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ.setdefault(pool, "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A label's script may be foreign to the terminal.
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("kinact").setLevel(logging.INFO)
+
+    app = typer.Typer(
+        callback=_root,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+    )
+    for name in [word for word in sys.argv[1:2] if word in COMMANDS] or COMMANDS:
+        app.command(name)(getattr(importlib.import_module(f"kinact.daemon.cli.commands.{name}"), name))
+    try:
+        app(prog_name="kinact")
+    except (KinactError, OSError) as error:
+        sys.exit(f"kinact: {error}")

@@ -1,0 +1,1 @@
+"""Saving what a source delivers: whole, or as takes of one gesture."""

@@ -1,0 +1,1 @@
+"""Depth images in files and folders."""

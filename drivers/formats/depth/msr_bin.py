@@ -1,0 +1,45 @@
+"""The `.bin` depth clips of Microsoft Research: frames, columns and rows, then the pixels, all int32."""
+
+import struct
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kinact.drivers.formats.datasets.skeleton_text import MSR_FPS
+from kinact.drivers.formats.depth.images import Convention, DepthRecording, check_shape
+from kinact.drivers.formats.options import ReadOptions
+from kinact.drivers.formats.recording import FormatError
+
+_HEADER = struct.Struct("<III")
+
+
+class MsrBin(DepthRecording):
+    """The format has no signature, so the header must account for the file's size exactly."""
+
+    format = "MSR depth"
+
+    def __init__(self, path: Path, options: ReadOptions) -> None:
+        with path.open("rb") as file:
+            count, self._columns, self._rows = _HEADER.unpack(file.read(_HEADER.size))
+        check_shape(self._rows, self._columns)
+        claimed, size = _HEADER.size + 4 * count * self._rows * self._columns, path.stat().st_size
+        if claimed != size:
+            raise FormatError(
+                f"as an MSR clip of {count} frames of {self._columns}x{self._rows} it would have {claimed} "
+                f"bytes, but it has {size}. It is cut short, or of another format."
+            )
+        super().__init__(path, options, count, Convention(MSR_FPS, metric=False))
+
+    @staticmethod
+    def fits(head: bytes) -> bool:
+        """Whether these first bytes could be a header: its sizes are above 0 and far below 2**16."""
+        return len(head) >= _HEADER.size and all(0 < side < 0xFFFF for side in _HEADER.unpack_from(head)[1:])
+
+    def _images(self, first: int) -> Iterator[NDArray]:
+        size = 4 * self._rows * self._columns
+        with self.path.open("rb") as file:
+            file.seek(_HEADER.size + first * size)
+            while len(data := file.read(size)) == size:
+                yield np.frombuffer(data, "<i4").reshape(self._rows, self._columns)

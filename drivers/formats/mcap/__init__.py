@@ -1,0 +1,1 @@
+"""kinact's own recordings, in the MCAP container."""

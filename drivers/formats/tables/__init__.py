@@ -1,0 +1,1 @@
+"""Skeletons in delimited text: kinact's own CSV, and other programs' exports."""

@@ -1,0 +1,1 @@
+"""Frames between machines: the bridge, its codec, and who may connect."""

@@ -1,0 +1,1 @@
+"""Ways of describing motion as vectors."""

@@ -1,0 +1,109 @@
+"""Building messages: their envelope, their numbering and their rounding."""
+
+import secrets
+import time
+from collections import deque
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kinact.client.messages import Action, Origin, Point, Presence, Skeleton, State, Status
+from kinact.drivers.frame import Person
+from kinact.drivers.skeleton import JOINTS
+from kinact.drivers.source import SourceState
+from kinact.models.recognition import spotter
+
+VERSION = 1
+#: Scores, and metres, keep four decimals: a tenth of a millimetre is finer than any sensor.
+DECIMALS = 4
+#: Ids never stop growing, so `seq` is kept for only this many people who have left and might return.
+REMEMBERED_PEOPLE = 256
+
+
+class MessageFactory:
+    """Makes the messages of one run. Each carries the current `source` and `time`."""
+
+    def __init__(self, sensor: str, source: Origin) -> None:
+        self.sensor = sensor
+        self.source = source
+        self.run = secrets.token_hex(4)
+        self.time = 0.0
+        self._seq: dict[str, int] = {}
+        self._departed: deque[int] = deque()
+
+    def action(self, person: Person, action: spotter.Action) -> Action:
+        return Action(
+            **self._envelope(f"action/{action.label}/"),
+            person=person.id,
+            label=action.label,
+            score=round(float(action.score), DECIMALS),
+            start=float(action.start),
+            side=action.side,
+            position=_position(person),
+        )
+
+    def state(self, person: Person, decision: spotter.Decision, labels: tuple[str, ...]) -> State:
+        return State(
+            **self._envelope(f"state/{person.id}/"),
+            person=person.id,
+            label=decision.label,
+            since=float(decision.since),
+            scores=dict(zip(labels, _rounded(decision.scores), strict=True)),
+        )
+
+    def skeleton(self, person: Person, joints: NDArray[np.float32]) -> Skeleton:
+        return Skeleton(
+            **self._envelope(f"skeleton/{person.id}/"),
+            person=person.id,
+            joints=_rounded(joints),
+            confidence=[1.0] * JOINTS if person.confidence is None else _rounded(person.confidence),
+        )
+
+    def presence(self, person: Person, event: Literal["enter", "leave"]) -> Presence:
+        if event == "leave":
+            self._depart(person.id)
+        elif person.id in self._departed:
+            self._departed.remove(person.id)
+        return Presence(
+            **self._envelope("person/"), person=person.id, event=event, position=_position(person)
+        )
+
+    def status(
+        self, state: SourceState, labels: tuple[str, ...], fps: float, dropped: int, latency_ms: float
+    ) -> Status:
+        return Status(
+            **self._envelope("status/"),
+            state=state,
+            labels=labels,
+            fps=round(fps, 1),
+            dropped=dropped,
+            latency_ms=round(latency_ms, 3),
+        )
+
+    def _envelope(self, topic: str) -> dict[str, Any]:
+        seq = self._seq[topic] = self._seq.get(topic, 0) + 1
+        return {
+            "v": VERSION,
+            "sensor": self.sensor,
+            "source": self.source,
+            "run": self.run,
+            "seq": seq,
+            "time": self.time,
+            "wall": time.time(),
+        }
+
+    def _depart(self, person: int) -> None:
+        self._departed.append(person)
+        if len(self._departed) > REMEMBERED_PEOPLE:
+            forgotten = self._departed.popleft()
+            self._seq.pop(f"state/{forgotten}/", None)
+            self._seq.pop(f"skeleton/{forgotten}/", None)
+
+
+def _rounded(values: NDArray) -> Any:
+    return (np.rint(values.astype(np.float64) * 10**DECIMALS) / 10**DECIMALS).tolist()
+
+
+def _position(person: Person) -> Point | None:
+    return None if person.position is None else tuple(_rounded(person.position))

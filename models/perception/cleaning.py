@@ -1,0 +1,68 @@
+"""Turns what a source delivers into frames that the rest of kinact can trust."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kinact.drivers.frame import CLOCK_RESET, Frame, Person
+from kinact.drivers.skeleton import JOINTS, PARENTS
+
+#: No sensor sees this far, in metres: a joint beyond it is a fault.
+MAX_RANGE = 100.0
+#: With fewer known joints than this, there is no body to speak of.
+MIN_JOINTS = 6
+
+
+class Cleaner:
+    """Makes time run strictly forward, and every skeleton whole and finite."""
+
+    def __init__(self) -> None:
+        self._time = -math.inf
+        self._shift = 0.0
+        self._poses: dict[int, NDArray[np.float32]] = {}
+
+    def clean(self, frame: Frame) -> Frame | None:
+        """The frame as it should be used, or None if it repeats an earlier one or has no valid time."""
+        time, cut = frame.time + self._shift, frame.cut
+        if not math.isfinite(time):
+            return None
+        if time <= self._time:
+            if not cut and self._time - time <= CLOCK_RESET:
+                return None
+            time, cut = self._time + 1 / 30, True
+            self._shift = time - frame.time
+        self._time = time
+
+        previous, self._poses = {} if cut else self._poses, {}
+        people: dict[int, Person] = {}
+        for person in frame.people:
+            if person.id in people:
+                continue
+            if person.joints is not None:
+                person = _complete(person, person.joints, previous.get(person.id))
+            if person.joints is not None:
+                self._poses[person.id] = person.joints
+            if person.joints is not None or person.mask is not None:
+                people[person.id] = person
+        return Frame(time, tuple(people.values()), frame.depth, frame.intrinsics, frame.segmented, cut)
+
+
+def _complete(person: Person, joints: NDArray[np.float32], previous: NDArray[np.float32] | None) -> Person:
+    """Carry each missing joint along with its parent, as it was last seen."""
+    if np.abs(joints).max() < MAX_RANGE and np.count_nonzero(joints[:, 2]) == JOINTS:
+        return person
+    known = (np.abs(joints) < MAX_RANGE).all(axis=1) & (joints != 0).any(axis=1)
+    if known.sum() < MIN_JOINTS:
+        return replace(person, joints=None, confidence=None)
+
+    joints = joints.copy()
+    if not known[0]:
+        nearest = int(known.argmax())
+        joints[0] = joints[nearest] + (0 if previous is None else previous[0] - previous[nearest])
+    for joint in np.flatnonzero(~known[1:]) + 1:
+        parent = PARENTS[joint]
+        joints[joint] = joints[parent] + (0 if previous is None else previous[joint] - previous[parent])
+    confidence = np.float32(1) if person.confidence is None else person.confidence
+    return replace(person, joints=joints, confidence=known * confidence)

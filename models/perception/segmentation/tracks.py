@@ -1,0 +1,157 @@
+"""Following the people who have been found, and sharing out the foreground among them."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kinact.models.perception.segmentation.grid import Cells, blobs
+from kinact.models.perception.segmentation.view import View
+
+#: For each cell, the index of its owner in a list of tracks, or `NOBODY`.
+Owners = NDArray[np.int8]
+NOBODY = -1
+
+#: Metres from a person's upright axis: to the edge of the trunk, of hanging arms, of bent legs, and of
+#: an outstretched limb.
+TRUNK, ARMS, LAP, REACH = 0.28, 0.38, 0.65, 1.15
+#: Metres from the top of a head down to the waist, and up to the highest that a hand goes.
+WAIST, _OVERHEAD = 0.75, 0.6
+#: Square metres: the least that shows a person, and the most that a limb on its own covers.
+_GLIMPSE, _LIMB = 0.04, 0.13
+#: Seconds for which somebody out of sight is expected to keep going, and over which their speed is averaged.
+_COAST, _SMOOTHING = 0.8, 0.25
+#: Metres a second.
+_RUNNING = 3.0
+
+
+@dataclass(slots=True, eq=False)
+class Target:
+    """One person. `place` is across and away in level coordinates, and times are those of the frames."""
+
+    id: int
+    place: NDArray[np.float32]
+    #: The height of their highest point now, and of their head when it was highest.
+    top: float
+    stature: float
+    #: When they were last seen, and last gave a sign of being a person.
+    seen: float
+    alive: float
+    #: For somebody who has never moved: how often of late their shape has left no doubt, from 0 to 1.
+    likeness: float | None = 0.6
+    velocity: NDArray[np.float32] = field(default_factory=lambda: np.zeros(2, np.float32))
+
+    def expected(self, time: float) -> NDArray[np.float32]:
+        """Where they should be by now."""
+        return self.place + self.velocity * min(time - self.seen, _COAST)
+
+    def could_be(self, place: NDArray, time: float) -> NDArray[np.bool_]:
+        """Whether they can have got to each of these places (..., 2) while out of sight."""
+        return np.linalg.norm(place - self.expected(time), axis=-1) < min(0.5 + time - self.seen, 1.2)
+
+    def move(self, place: NDArray[np.float32], top: float, time: float) -> None:
+        """Note a sighting."""
+        if (seconds := time - self.seen) > 0:
+            velocity = ((place - self.place) / seconds).clip(-_RUNNING, _RUNNING)
+            self.velocity += (velocity - self.velocity) * min(seconds / _SMOOTHING, 1)
+        self.place, self.top, self.seen = place, top, time
+
+
+class _Pieces:
+    """The foreground's cells as flat arrays, and the blobs that they form."""
+
+    def __init__(self, view: View, foreground: Cells) -> None:
+        self.index = np.flatnonzero(foreground)
+        self.points, self.area = view.points_at(self.index), view.stage.grid.area(view.depth.take(self.index))
+        self.blob = blobs(view.depth, foreground).take(self.index).astype(np.intp) - 1
+        self.sizes = np.bincount(self.blob, self.area)
+        #: The level coordinates (3, blobs) of their middles.
+        self.middles = (
+            np.array([np.bincount(self.blob, self.area * axis) for axis in self.points]) / self.sizes
+        )
+
+    def shares(self, owner: Owners, tracks: int) -> NDArray:
+        """The square metres (tracks, blobs) that each track has of each blob, given each cell's owner."""
+        count = len(self.sizes)
+        shares = np.bincount((owner.astype(np.intp) + 1) * count + self.blob, self.area, (tracks + 1) * count)
+        return shares.reshape(-1, count)[1:]
+
+
+def follow(tracks: list[Target], view: View, foreground: Cells, before: Owners) -> Owners:
+    """Say whose each foreground cell is, and move the tracks there. `before` has the owners that hold."""
+    owners = np.full(view.depth.shape, NOBODY, np.int8)
+    if not foreground.any():
+        return owners
+    pieces = _Pieces(view, foreground)
+    x, height, z = pieces.points
+    expected = np.array([track.expected(view.time) for track in tracks])
+    distance = np.sqrt((x - expected[:, :1]) ** 2 + (z - expected[:, 1:]) ** 2)
+    distance[:, height > max(max(track.stature, track.top) for track in tracks) + _OVERHEAD] = np.inf
+
+    # A track claims the blobs that hold its trunk, and those that were mostly its own and are still close.
+    claims = pieces.shares(_nearest(distance, TRUNK), len(tracks)) > _GLIMPSE
+    kept = np.where(distance.min(axis=0) < LAP, before.take(pieces.index), NOBODY)
+    claims |= pieces.shares(kept, len(tracks)) > np.maximum(pieces.sizes / 2, _GLIMPSE)
+    # Whoever walks through the place of somebody who has gone from sight stays themselves.
+    seen = np.array([track.seen for track in tracks])
+    claims[seen < seen.max()] &= ~claims[seen == seen.max()].any(axis=0)
+    _recover(claims, tracks, pieces, view.time)
+    _add_limbs(claims, tracks, pieces, expected)
+
+    distance[~claims.take(pieces.blob, axis=1)] = np.inf
+    owner = _nearest(distance, REACH)
+    _move(tracks, pieces, owner, view.time)
+    owners.put(pieces.index, owner)
+    return owners
+
+
+def _nearest(distance: NDArray, within: float) -> Owners:
+    """For distances (tracks, cells), each cell's nearest track, if any is near. Quicker than `argmin`."""
+    owner, least = np.full(distance.shape[1], NOBODY, np.int8), np.full(distance.shape[1], within, np.float32)
+    for number, row in enumerate(distance):
+        np.putmask(owner, row < least, number)
+        np.minimum(least, row, out=least)
+    return owner
+
+
+def _recover(claims: NDArray[np.bool_], tracks: list[Target], pieces: _Pieces, time: float) -> None:
+    """Give each track that has nothing the nearest unclaimed blob that could be its person."""
+    places = pieces.middles[::2].T
+    for number in np.flatnonzero(~claims.any(axis=1)):
+        track = tracks[number]
+        high = np.bincount(pieces.blob, pieces.points[1] > track.top - WAIST) > 0
+        likely = (pieces.sizes > _GLIMPSE) & high & track.could_be(places, time)
+        if len(free := np.flatnonzero(likely & ~claims.any(axis=0))):
+            claims[number, free[np.linalg.norm(places[free] - track.expected(time), axis=1).argmin()]] = True
+
+
+def _add_limbs(claims: NDArray[np.bool_], tracks: list[Target], pieces: _Pieces, places: NDArray) -> None:
+    """Offer small blobs to those whose limbs they could be: a hand held out, a foot under a table."""
+    x, height, z = pieces.middles
+    loose = ~claims.any(axis=0) & (pieces.sizes < _LIMB)
+    raised = height > np.array([[track.top - WAIST] for track in tracks])
+    across, behind = np.abs(x - places[:, :1]), z - places[:, 1:]
+    likely = (behind < ARMS) & (across < np.where(raised, REACH - TRUNK, ARMS))
+    claims |= loose & likely & claims.any(axis=1, keepdims=True)
+
+
+def _move(tracks: list[Target], pieces: _Pieces, owner: Owners, time: float) -> None:
+    """Move each track to the middle of the upper half of its cells, and mend `owner` where it has too few."""
+    placed: dict[int, NDArray] = {}
+    for number, track in enumerate(tracks):
+        mine = owner == number
+        if pieces.area @ mine < _GLIMPSE:
+            owner[mine] = NOBODY
+            continue
+        # Cells come row by row, so the first half is the upper one.
+        index = np.flatnonzero(mine)
+        upper = pieces.points.take(index[: len(index) // 2 + 1 : 1 + len(index) // 200], axis=1)
+        x, _, z = upper = np.sort(upper, axis=1)
+        place = np.array([x[len(x) // 2], z[len(z) // 2]])
+        # Two people cannot be in one place: the later track has strayed onto the earlier one's body.
+        if twins := [other for other in placed if math.dist(place, placed[other]) < 0.8 * TRUNK]:
+            owner[mine] = twins[0]
+        else:
+            placed[number] = place
+            track.move(place, float(upper[1, -1]), time)

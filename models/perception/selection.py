@@ -1,0 +1,82 @@
+"""Whom to watch, among the people in view."""
+
+import math
+from collections.abc import Collection
+from typing import Literal
+
+import msgspec
+
+from kinact.drivers.frame import Frame, Person
+
+#: Seconds for which someone who has dropped out of view, or out of the zone, still counts as present.
+GRACE = 1.0
+#: Metres by which someone who is present may overstep the zone, so that swaying at its edge changes nothing.
+ZONE_MARGIN = 0.1
+#: Metres by which someone must be nearer to take over, so that two people side by side do not take turns.
+NEARER_BY = 0.3
+
+Follow = Literal["everyone", "nearest", "first"]
+Range = tuple[float, float]
+ANYWHERE = (-math.inf, math.inf)
+
+
+class Zone(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A box in the sensor's space: the least and the greatest x, y and z of a hip centre, in metres."""
+
+    x: Range = ANYWHERE
+    y: Range = ANYWHERE
+    z: Range = ANYWHERE
+
+    def __post_init__(self) -> None:
+        for axis, (low, high) in zip("xyz", (self.x, self.y, self.z), strict=True):
+            if not low < high:
+                raise ValueError(f"{axis} must be [least, greatest], not [{low}, {high}]")
+
+    def holds(self, person: Person, margin: float) -> bool:
+        if person.position is None:
+            return False
+        ranges = zip(person.position.tolist(), (self.x, self.y, self.z), strict=True)
+        return all(low - margin <= value <= high + margin for value, (low, high) in ranges)
+
+
+class Selection:
+    """Keeps the list of who is present, and chooses among them."""
+
+    def __init__(self, follow: Follow = "everyone", zone: Zone | None = None) -> None:
+        self._follow = follow
+        self._zone = zone
+        #: When and how each person was last seen, in the order of their arrival.
+        self._present: dict[int, tuple[float, Person]] = {}
+        self._nearest: int | None = None
+
+    def update(self, frame: Frame) -> tuple[list[Person], Collection[int]]:
+        """The watched people in this frame, and the ids of all who are watched, those in their grace too."""
+        inside = [person for person in frame.people if self._admits(person)]
+        present = self._present
+        for person in inside:
+            present[person.id] = frame.time, person
+        if len(present) > len(inside):
+            self._present = present = {
+                id: seen for id, seen in present.items() if frame.time - seen[0] <= GRACE
+            }
+        if self._follow == "everyone" or not present:
+            self._nearest = None
+            return inside, present.keys()
+        chosen = next(iter(present)) if self._follow == "first" else self._choose_nearest()
+        return [person for person in inside if person.id == chosen], (chosen,)
+
+    def reset(self) -> None:
+        self._present, self._nearest = {}, None
+
+    def _admits(self, person: Person) -> bool:
+        return self._zone is None or self._zone.holds(person, ZONE_MARGIN * (person.id in self._present))
+
+    def _choose_nearest(self) -> int:
+        def distance(id: int) -> float:
+            position = self._present[id][1].position
+            if position is None:
+                return math.inf
+            return math.hypot(position[0], position[2]) - NEARER_BY * (id == self._nearest)
+
+        self._nearest = min(self._present, key=distance)
+        return self._nearest
