@@ -113,7 +113,8 @@ def test_memory_and_handles_stay_flat_through_frames_and_restarts(kinect):
 @pytest.mark.parametrize("behaviour", ["on", "frozen"])
 def test_no_process_outlives_a_killed_daemon(kinect, behaviour):
     script = (
-        "import kinact.drivers.sensors as s; print(bool(s.open_sensor('auto', s.SensorConfig()).read(60)))"
+        "from kinact.drivers.sensors.registry import SensorConfig, open_sensor;"
+        "print(bool(open_sensor('auto', SensorConfig()).read(60)))"
     )
     command = [sys.executable, "-u", "-c", f"{script}; input()"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as daemon:
