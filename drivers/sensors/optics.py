@@ -11,6 +11,7 @@ from kinact.drivers.frame import Intrinsics
 #: Rows and columns of a full depth image.
 KINECT1_SHAPE = (480, 640)
 KINECT2_SHAPE = (424, 512)
+REALSENSE_SHAPE = (480, 848)
 
 #: A typical Kinect v2. Each unit has its own calibration, which a live driver should prefer.
 KINECT2 = Intrinsics(362.4, 362.4, 260.0, 206.0)

@@ -72,7 +72,7 @@ class Performance:
         script: Sequence[str] | None = None,
         seed: int = 0,
         people: int = 1,
-        depth: Literal["kinect1", "kinect2"] | None = None,
+        depth: Literal["kinect1", "kinect2", "realsense"] | None = None,
         skeletons: bool | None = None,
         fps: float = 30,
     ) -> None:

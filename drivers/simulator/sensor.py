@@ -1,20 +1,21 @@
-"""What each Kinect makes of the true depth: noise, steps, ragged edges, shadows and holes."""
+"""What each depth camera makes of the true depth: noise, steps, ragged edges, shadows and holes."""
 
 from dataclasses import dataclass
 from functools import cache
+from typing import Literal
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from kinact.drivers.frame import Intrinsics
-from kinact.drivers.sensors.optics import KINECT1, KINECT1_SHAPE, KINECT2, KINECT2_SHAPE
-
-cv2.setNumThreads(0)
+from kinact.drivers.sensors.optics import KINECT1, KINECT1_SHAPE, KINECT2, KINECT2_SHAPE, REALSENSE_SHAPE
 
 #: A typical Kinect v1 counts DISPARITY_AT_INFINITY - DISPARITY_PER_DIOPTRE / z, for z in metres, in whole steps.
 DISPARITY_PER_DIOPTRE = 345.5
 DISPARITY_AT_INFINITY = 1089.4
+#: A RealSense D400 counts disparity in these parts of a pixel.
+SUBPIXELS = 32
 #: A jump in depth between neighbouring pixels that is an edge, not a slope, in metres.
 EDGE = 0.12
 #: The side of the square of stored noise, from which each frame cuts its own patches.
@@ -29,16 +30,17 @@ class Sensor:
     intrinsics: Intrinsics
     #: The nearest and the farthest reading, in metres.
     limits: tuple[float, float]
-    #: Metres from the camera to its light, which casts the shadows.
+    #: Metres from the camera to its light or its second camera, which casts the shadows.
     baseline: float
     #: How far outlines wander, as a standard deviation in pixels.
     raggedness: float
-    #: True for a projected pattern (steps that grow with distance), false for time of flight.
-    structured_light: bool
+    principle: Literal["structured light", "time of flight", "stereo"]
     #: The size of the noise's blotches, in pixels.
     blotch: float = 1.5
     #: A pixel on an edge is lost where the noise passes this many standard deviations.
     edge_tolerance: float = 0.9
+    #: For stereo, the RMS error of a match in pixels of disparity: about 0.1 on a good target, 0.2 at worst.
+    matching_error: float = 0.12
 
     def measure(
         self, true: NDArray[np.float32], owners: NDArray[np.uint8], rng: np.random.Generator
@@ -55,9 +57,15 @@ class Sensor:
         edges = cv2.morphologyEx(depth, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > EDGE
         dropout = _noise(rng, true.shape, self.blotch)
         valid = ~self._shadows(depth) & (dropout < 3.2) & ~(edges & (dropout > self.edge_tolerance))
-        depth = self._triangulated(depth, rng) if self.structured_light else _timed(depth, edges, rng)
+        match self.principle:
+            case "structured light":
+                depth = self._triangulated(depth, rng)
+            case "time of flight":
+                depth = _timed(depth, edges, rng)
+            case "stereo":
+                depth = self._matched(depth, edges, rng)
         valid &= (depth >= self.limits[0]) & (depth <= self.limits[1])
-        return (depth * 1000 + 0.5).astype(np.uint16) * valid, np.asarray(seen * valid, np.uint8)
+        return (depth * valid * 1000 + 0.5).astype(np.uint16), np.asarray(seen * valid, np.uint8)
 
     def _shadows(self, depth: NDArray) -> NDArray[np.bool_]:
         """Pixels that the light cannot reach: seen from there, something nearer has passed over them."""
@@ -69,6 +77,26 @@ class Sensor:
         disparity = DISPARITY_AT_INFINITY - DISPARITY_PER_DIOPTRE / depth
         disparity += 0.35 * _noise(rng, depth.shape, self.blotch)
         return DISPARITY_PER_DIOPTRE / (DISPARITY_AT_INFINITY - np.rint(disparity))
+
+    def _matched(self, depth: NDArray, edges: NDArray, rng: np.random.Generator) -> NDArray:
+        """Block matching: near things swell, edges slope, and surfaces ripple by the square of the distance.
+
+        The projector's dots stand still, so half of the ripple's variance does too. The rest flickers.
+        """
+        rows, columns = depth.shape
+        pixel_metres = self.intrinsics.fx * self.baseline
+        if not pixel_metres:
+            return depth
+        disparity = pixel_metres / depth
+        swelling = edges & (_noise(rng, depth.shape, self.blotch) > -0.5)
+        disparity = np.where(swelling, cv2.dilate(disparity, np.ones((3, 3), np.uint8)), disparity)
+        sloping = _noise(rng, depth.shape, self.blotch) > 0.3
+        disparity = np.where(sloping, cv2.GaussianBlur(disparity, (0, 0), 1.0), disparity)
+        still = _noise_field(2 * self.blotch)[:rows, :columns]
+        ripple = (still + _noise(rng, depth.shape, 1.5 * self.blotch)) * (self.matching_error * 0.5**0.5)
+        matched = np.maximum(np.rint((disparity + ripple) * SUBPIXELS), 1) / SUBPIXELS
+        # At one side of the image, the second camera does not see what the first does.
+        return np.where(np.arange(columns) + disparity < columns, pixel_metres / matched, 0)
 
 
 def _timed(depth: NDArray, edges: NDArray, rng: np.random.Generator) -> NDArray:
@@ -92,6 +120,10 @@ def _noise_field(blur: float) -> NDArray[np.float32]:
 
 
 SENSORS = {
-    "kinect1": Sensor(KINECT1_SHAPE, KINECT1, (0.5, 8.0), 0.075, 0.8, True),
-    "kinect2": Sensor(KINECT2_SHAPE, KINECT2, (0.5, 4.5), 0.03, 0.3, False),
+    "kinect1": Sensor(KINECT1_SHAPE, KINECT1, (0.5, 8.0), 0.075, 0.8, "structured light"),
+    "kinect2": Sensor(KINECT2_SHAPE, KINECT2, (0.5, 4.5), 0.03, 0.3, "time of flight"),
+    # A D435, which has the widest lens and the shortest baseline of its family, and so the most noise.
+    "realsense": Sensor(
+        REALSENSE_SHAPE, Intrinsics(424.0, 424.0, 423.5, 239.5), (0.3, 10.0), 0.05, 1.0, "stereo", 2.5, 1.3
+    ),
 }

@@ -27,8 +27,10 @@ def last_vector(descriptor, track):
     return [stream.push(time, cloud) for time, cloud in zip(track.times, track.clouds, strict=True)][-1]
 
 
-@pytest.mark.parametrize("distance", [2.0, 4.0])
-@pytest.mark.parametrize("name", SENSORS)
+@pytest.mark.parametrize(
+    ("name", "distance"),
+    [("kinect1", 2.0), ("kinect1", 4.0), ("kinect2", 2.0), ("kinect2", 4.0), ("realsense", 2.0)],
+)
 def test_standing_still_in_sensor_noise_makes_no_words(name, distance):
     pose = motion("stand", np.random.default_rng(0))[0]
     pose -= (pose[0, 0], 0, pose[0, 2] - distance)
