@@ -78,6 +78,18 @@ def test_evaluate_by_person_trains_without_each(tmp_path):
     assert "person 2: accuracy 100.0% on 2 clips" in output
 
 
+def test_evaluate_by_person_never_learns_from_the_person_it_tests(tmp_path):
+    """The two disagree on every label, so only a model that had seen the tested one could be right."""
+    for person, names in ((1, {"a": "bow", "b": "wave"}), (2, {"a": "wave", "b": "bow"})):
+        for label, action in names.items():
+            (tmp_path / label).mkdir(exist_ok=True)
+            for take in range(2):
+                frames = Performance([action], 10 * person + take).frames()
+                write_recording(tmp_path / label / f"s{person}_{take}.csv", frames)
+    figures = json.loads(kinact("evaluate", tmp_path, "--by-person", "--recipe", "3dmtg", "--json").stdout)
+    assert (figures["clips"], figures["accuracy"]) == (8, 0)
+
+
 def test_an_existing_model_is_not_replaced_unasked(folder):
     assert "--force" in refusal("train", folder / "data", "-o", folder / "model")
 

@@ -1,0 +1,49 @@
+"""Stored models depend on the released descriptors, and their users on the events that they give."""
+
+import json
+
+import numpy as np
+import pytest
+
+from kinact.client.messages import Action
+from kinact.models.engine import Engine
+from kinact.models.recognition.store import load_model
+from kinact.models.track import read_tracks
+from tests.models.released import BOTH, CLIPS, MOMENTS, STORED, frames
+
+EVENTS = json.loads((STORED / "v1-events.json").read_text())
+
+
+@pytest.fixture(scope="module")
+def track():
+    return read_tracks(frames(), BOTH)[0]
+
+
+@pytest.mark.parametrize("name", ["3dmtg", "default", "egti", "body-egti"])
+def test_a_released_descriptor_gives_its_reference_vectors(name, track):
+    ((kind, branch),) = load_model(STORED / f"v1-{name}.kinact").branches.items()
+    descriptor, stream = branch.descriptor, branch.descriptor.stream()
+    observations = track.joints if kind == "skeleton" else track.clouds
+    pushed = [stream.push(*moment) for moment in zip(track.times, observations, strict=True)]
+    computed = {
+        "clips": [descriptor.clip(track.between(*seconds)) for seconds in CLIPS.values()],
+        "windows": descriptor.windows(track.on_ticks(), 2 * np.array(MOMENTS)),
+        "stream": [pushed[index] for index in MOMENTS],
+    }
+    # On another processor, rounding may move a depth point to the next cell.
+    tolerance = 1e-4 if kind == "skeleton" else 5e-3
+    with np.load(STORED / "v1-vectors.npz") as references:
+        for part, vectors in computed.items():
+            expected = references[f"{descriptor.name}/{part}"]
+            errors = np.linalg.norm(np.array(vectors) - expected, axis=1) / np.linalg.norm(expected, axis=1)
+            assert errors.max() < tolerance, part
+
+
+@pytest.mark.parametrize("name", EVENTS)
+def test_a_version_1_model_gives_the_events_that_it_gave(name):
+    engine = Engine(load_model(STORED / f"v1-{name}.kinact"))
+    messages = [message for frame in frames() for message in engine.process(frame)]
+    assert [(m.label, m.side, m.time, m.score) for m in messages if isinstance(m, Action)] == [
+        (e["label"], e["side"], pytest.approx(e["time"], abs=1e-3), pytest.approx(e["score"], abs=0.01))
+        for e in EVENTS[name]
+    ]
