@@ -1,33 +1,89 @@
-"""Writing output files without losing what is already there."""
+"""Writing files without losing what is already there. Every command checks its outputs with `check_output`."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from kinact.drivers.errors import KinactError
 
 
-def check_output(path: Path, force: bool) -> None:
-    """Refuse an output path before any work is spent on it."""
-    if path.is_dir():
-        raise KinactError(f"{path} is a folder. Give the name of a file to write.")
-    if not path.parent.is_dir():
-        raise KinactError(f"{path}: the folder {path.parent} does not exist. Create it first.")
-    if path.exists() and not force:
-        raise KinactError(f"{path} already exists. Choose another name, or pass --force to replace it.")
+def check_output(path: Path, force: bool, inputs: Iterable[Path] = ()) -> None:
+    """Refuse an output path before any work is spent on it.
+
+    `force` allows replacing a file, but never one of `inputs`, under whatever name or link.
+    """
+    with writing(path):
+        if path.is_dir():
+            raise KinactError(f"{path} is a folder. Give the name of a file to write.")
+        if not path.parent.is_dir():
+            raise KinactError(f"{path}: the folder {path.parent} does not exist. Create it first.")
+        if path.exists():
+            if not path.is_file():
+                raise KinactError(f"{path} is a device or a pipe. Give the name of a file to write.")
+            if same := next((file for file in inputs if _same_file(path, file)), None):
+                alias = "" if same == path else f" ({same})"
+                raise KinactError(f"{path} is an input of this command{alias}. Write to another file.")
+        if os.path.lexists(path) and not force:
+            raise KinactError(f"{path} already exists. Choose another name, or pass --force to replace it.")
+        probe = temporary_beside(path)
+        try:
+            probe.write_bytes(b"\0")
+        finally:
+            discard(probe)
 
 
 @contextmanager
 def atomic_output(path: Path) -> Iterator[Path]:
     """Yield a temporary path that becomes `path` only if the block ends without an error."""
-    temporary = path.with_name(f".{path.stem}.{os.getpid()}.part{path.suffix}")
+    temporary = temporary_beside(path)
     try:
-        yield temporary
-        with temporary.open("rb+") as file:
-            os.fsync(file.fileno())
-        temporary.replace(path)
+        with writing(path):
+            yield temporary
+            put_in_place(temporary, path)
+    finally:
+        discard(temporary)
+
+
+def temporary_beside(path: Path) -> Path:
+    """An unused, hidden name in the folder of `path`, with its suffix."""
+    return path.with_name(f".{secrets.token_hex(6)}.part{path.suffix[:16]}")
+
+
+def put_in_place(temporary: Path, path: Path, keep_mode: bool = True) -> None:
+    """Rename a written file. It gets the permissions of the file that it replaces, whose other links stay."""
+    with temporary.open("rb+") as file:
+        os.fsync(file.fileno())
+    if keep_mode:
+        with suppress(OSError):
+            shutil.copymode(path, temporary)
+    temporary.replace(path)
+
+
+def discard(temporary: Path) -> None:
+    """Delete a file of our own, if that can be done."""
+    with suppress(OSError):
+        temporary.unlink()
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turn the failures of writing `path` into the message that users see."""
+    try:
+        yield
     except OSError as error:
         raise KinactError(f"{path} could not be written: {error.strerror or error}.") from error
-    finally:
-        temporary.unlink(missing_ok=True)
+
+
+def real_path(path: Path) -> Path:
+    """The absolute path without links. `Path.resolve` raises RuntimeError where links form a loop."""
+    return Path(os.path.realpath(path))
+
+
+def _same_file(one: Path, other: Path) -> bool:
+    try:
+        return one.samefile(other)
+    except OSError:
+        return False

@@ -1,14 +1,13 @@
 """The `kinact` command: picks the subcommand and turns expected errors into one message."""
 
 import importlib
-import io
-import logging
 import os
 import sys
 from typing import Annotated
 
 import typer
 
+from kinact.daemon.cli.terminal import printable, set_up_logging, set_up_stdout
 from kinact.drivers.errors import KinactError
 
 COMMANDS = (
@@ -49,10 +48,8 @@ def main() -> None:
     # A frame's matrices are small: a thread pool only spins beside them. This must precede numpy's import.
     for pool in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ.setdefault(pool, "1")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # A label's script may be foreign to the terminal.
-    logging.basicConfig(format="%(message)s")
-    logging.getLogger("kinact").setLevel(logging.INFO)
+    set_up_stdout()
+    set_up_logging()
 
     app = typer.Typer(
         callback=_root,
@@ -66,4 +63,4 @@ def main() -> None:
     try:
         app(prog_name="kinact")
     except (KinactError, OSError) as error:
-        sys.exit(f"kinact: {error}")
+        sys.exit(printable(f"kinact: {error}"))

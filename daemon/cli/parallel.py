@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+from kinact.daemon.cli.terminal import set_up_logging
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -29,4 +31,9 @@ def spread(work: Callable[[Item], Result], items: Sequence[Item], jobs: int) -> 
         return map(work, items)
     from joblib import Parallel, delayed
 
-    return Parallel(jobs, return_as="generator")(map(delayed(work), items))
+    return Parallel(jobs, return_as="generator")(delayed(_in_worker)(work, item) for item in items)
+
+
+def _in_worker(work: Callable[[Item], Result], item: Item) -> Result:
+    set_up_logging()
+    return work(item)

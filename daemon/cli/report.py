@@ -12,6 +12,7 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
+from kinact.daemon.cli.terminal import printable
 from kinact.drivers.files import atomic_output
 from kinact.drivers.formats.labels import BACKGROUND
 from kinact.models.evaluation.events import GRACE, Tally
@@ -56,7 +57,7 @@ def write_report(path: Path, results: Results, people: Mapping[str, Results], su
             note = "Bars are true actions, red if missed. Dots are hits and crosses false events."
             parts.append(_section("Truth against events", note, _timelines(results.timelines)))
     with atomic_output(path) as temporary:
-        temporary.write_text(_PAGE.format(body="\n".join(parts)), encoding="utf-8")
+        temporary.write_text(_PAGE.format(body="\n".join(parts)), encoding="utf-8", errors="replace")
 
 
 def _section(title: str, note: str, figure: Figure) -> str:
@@ -124,7 +125,7 @@ def _timelines(timelines: Sequence[Timeline]) -> Figure:
                     label, (time, 0.2), xytext=(5, -2), textcoords="offset points", size=7, color="#dc2626"
                 )
         axes.set(xlim=(0, max(seconds, 1)), ylim=(-0.2, 1.5), yticks=[])
-        axes.set_title(name, loc="left", size=8, pad=2)
+        axes.set_title(printable(name), loc="left", size=8, pad=2)
         axes.spines.left.set_visible(False)
     axes.set_xlabel("seconds")
     return figure

@@ -14,6 +14,7 @@ from typing import Self
 from kinact.daemon.config import Config
 from kinact.drivers.errors import KinactError
 from kinact.drivers.files import check_output
+from kinact.drivers.formats.inputs import input_files
 from kinact.drivers.frame import Frame
 
 log = logging.getLogger(__name__)
@@ -37,9 +38,7 @@ def recording_path(target: Path, config: Config, force: bool) -> Path:
             f"{target}: recordings are MCAP. Name a .mcap file or an existing folder;"
             " `kinact convert` makes a CSV of it afterwards."
         )
-    if target.resolve() in [path.resolve() for path in (config.recording, config.fallback) if path]:
-        raise KinactError(f"{target} is the recording that is being played. Record to another file.")
-    check_output(target, force)
+    check_output(target, force, input_files(config.recording, config.fallback, config.model))
     return target
 
 

@@ -27,13 +27,12 @@ def convert(
     """Convert a recording to .mcap or to skeleton .csv."""
     from kinact.drivers.files import check_output
     from kinact.drivers.formats import open_recording, write_recording
+    from kinact.drivers.formats.inputs import input_files
     from kinact.drivers.formats.writing import holds_depth
 
     keeps_depth = holds_depth(target)
-    check_output(target, force)
+    check_output(target, force, input_files(source))
     recording = open_recording(source, read_options(read))
-    if target.exists() and target.samefile(source):
-        raise KinactError(f"{target} is the recording that is being read. Choose another name.")
     if not (keeps_depth or track or "skeleton" in recording.inputs):
         raise KinactError(
             f"{source} has only depth, and a .csv holds only skeletons. "

@@ -59,15 +59,16 @@ def evaluate(
     from kinact.daemon.cli.batch import judge_all
     from kinact.daemon.cli.progress import progress_bars
     from kinact.drivers.files import check_output
+    from kinact.drivers.formats.inputs import input_files
     from kinact.models.evaluation.results import Results, in_words
     from kinact.models.recognition.store import load_model
     from kinact.models.training.examples import PERSON_PATTERN, find_labelled
 
     if by_person and model:
         raise KinactError("--by-person trains its own models. Leave out --model, or --by-person.")
-    if report:
-        check_output(report, force)
     settings = load_settings(config, model=model, sensitivity=sensitivity, read=read)
+    if report:
+        check_output(report, force, input_files(*data, config, settings.model))
     items = find_labelled(data, settings.read, person_pattern or PERSON_PATTERN)
     results, people = Results(), defaultdict[str, Results](Results)
     with progress_bars() as progress:

@@ -57,13 +57,14 @@ def train(
     from kinact.daemon.cli.loading import load_examples, recipe_inputs
     from kinact.daemon.cli.progress import progress_bars
     from kinact.drivers.files import check_output
+    from kinact.drivers.formats.inputs import input_files
     from kinact.models.recognition.store import save_model
     from kinact.models.training import fit
     from kinact.models.training.dataset import Choices
     from kinact.models.training.examples import find_labelled
 
     inputs, options = recipe_inputs(recipe), read_options(read)
-    check_output(output, force)
+    check_output(output, force, input_files(*data))
     items = find_labelled(data, options)
     choices = Choices(pose or (), mirror or (), no_mirror or ())
     with progress_bars() as progress:

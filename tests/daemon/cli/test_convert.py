@@ -28,7 +28,7 @@ def test_through_mcap_to_csv(tmp_path):
 def test_no_file_is_lost(tmp_path):
     source, target = samples.write_table(tmp_path / "a.csv"), samples.save(tmp_path / "b.csv", "precious")
     assert "--force" in refusal("convert", source, target)
-    assert "being read" in refusal("convert", source, source, "--force")
+    assert "is an input" in refusal("convert", source, source, "--force")
     samples.save(source, [*samples.table(samples.bodies(400)), ["1", "2", "3"]])
     assert "line 402" in refusal("convert", source, target, "--force")
     assert target.read_text() == "precious" and len(list(tmp_path.iterdir())) == 2

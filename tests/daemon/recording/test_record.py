@@ -130,7 +130,7 @@ def test_record_stops_after_the_given_time_and_overwrites_only_by_force(tmp_path
     command = "record", "demo", "-o", path, "--speed", "max", "--seconds"
     assert kinact(*command, 2).stdout.strip() == str(path)
     assert "--force" in refusal(*command, 1)
-    assert "is being played" in refusal("record", path, "-o", path, "--force")
+    assert "is an input" in refusal("record", path, "-o", path, "--force")
     assert len(frames_of(path)) == 60
     kinact(*command, 1, "--force")
     assert len(frames_of(path)) == 30
