@@ -16,8 +16,8 @@ from kinact.drivers import skeleton as sk
 from kinact.drivers.formats import ReadOptions, open_recording
 from kinact.drivers.frame import Frame
 from kinact.models.perception.pipeline import Perception
+from kinact.models.perception.pose.confidence import INFERRED
 from kinact.models.perception.pose.network import WEIGHTS
-from kinact.models.perception.pose.tracker import INFERRED
 
 
 def picture(frame: Frame, joints: NDArray, confidence: NDArray) -> NDArray[np.uint8]:

@@ -53,9 +53,12 @@ class Actor:
         """Shift about on the spot."""
         return self._joints(self._animate(fidget(self._rng)))
 
-    def walk(self, route: Sequence[Spot]) -> NDArray[np.float32]:
-        """Walk to each spot in turn, and face the sensor at the last."""
-        speed = self._pace * self._rng.uniform(0.7, 1.0)
+    def walk(
+        self, route: Sequence[Spot], facing: float | None = None, haste: float = 1
+    ) -> NDArray[np.float32]:
+        """Walk to each spot in turn, and at the last face the sensor, or `facing` radians to the right of it."""
+        facing = self._facing if facing is None else facing
+        speed = haste * self._pace * self._rng.uniform(0.7, 1.0)
         keys: list[Key] = []
         here, heading = np.array(self.spot), self._heading
         for there in np.array(route):
@@ -65,9 +68,9 @@ class Actor:
             keys.append((0.6, {"place": (*here + 0.15 * step, heading)}))
             keys.append((0.1 + 0.7 * distance / speed, {"place": (*there - 0.15 * step, heading)}))
             here = there
-        keys.append((0.8, {"place": (*here, heading + _shortest_turn(self._facing - heading))}))
+        keys.append((0.8, {"place": (*here, heading + _shortest_turn(facing - heading))}))
         poses = self._animate(keys)
-        self.spot, self._heading = route[-1], self._facing
+        self.spot, self._heading = route[-1], facing
         return self._joints(_with_gait(poses, self.stature.leg, self._fps))
 
     def _animate(self, keys: list[Key]) -> NDArray[np.float64]:

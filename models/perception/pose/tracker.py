@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinact.drivers.frame import Intrinsics, Mask
+from kinact.models.perception.pose.confidence import confidences
 from kinact.models.perception.pose.network import Network
 from kinact.models.perception.pose.points import person_points
 from kinact.models.perception.pose.smoothing import Steadier
@@ -18,10 +19,6 @@ GAP = 0.5
 #: odd frame neither takes a person's skeleton away nor gives a chair one.
 VERDICT_LIMIT = 6.0
 VERDICT_TIME = 0.4
-#: The confidence of a joint that is out of sight, as the Kinect SDKs report it.
-INFERRED = 0.5
-#: A joint in view with this expected error, in metres, has a confidence halfway between inferred and 1.
-DOUBTFUL = 0.08
 
 
 class BodyTracker:
@@ -36,7 +33,7 @@ class BodyTracker:
     def update(
         self, depth: NDArray[np.uint16], intrinsics: Intrinsics, mask: Mask, time: float
     ) -> tuple[NDArray[np.float32], NDArray[np.float32]] | None:
-        """Joints (20, 3) in metres and their confidences (20,): above 0.5 in view, 0.5 inferred.
+        """Joints (20, 3) in metres and their `confidences` (20,).
 
         None if the pixels are too few, are not in millimetres, or do not look like a person.
         """
@@ -59,4 +56,4 @@ class BodyTracker:
             self._steadier = Steadier(joints)
         else:
             joints = self._steadier.update(joints, errors, elapsed)
-        return joints, INFERRED + (estimate.seen > 0) * ((1 - INFERRED) / (1 + (errors / DOUBTFUL) ** 2))
+        return joints, confidences(joints, errors, estimate.seen > 0, mask, intrinsics)

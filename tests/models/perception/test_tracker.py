@@ -17,7 +17,6 @@ from kinact.drivers.simulator.room import Box, Camera, Room, chair, furniture
 from kinact.drivers.simulator.sensor import SENSORS
 from kinact.models.perception.pose import BodyTracker
 from kinact.models.perception.pose.smoothing import Steadier
-from kinact.models.perception.pose.tracker import INFERRED
 
 HANDS = [sk.HAND_LEFT, sk.HAND_RIGHT]
 LEVEL = Camera()
@@ -70,12 +69,18 @@ def test_someone_sitting_on_a_chair_is_seated(renderer):
     assert distances(joints, pose).mean() < 0.09
 
 
-def test_legs_behind_a_desk_are_inferred(renderer):
+def test_legs_behind_a_desk_have_no_confidence(renderer):
     pose = poses("stand")[0]
     joints, confidence = look(renderer, pose, (Box((0, 0.4, 2.2), (1.5, 0.8, 0.3)),))
-    assert confidence[[sk.KNEE_LEFT, sk.ANKLE_LEFT, sk.KNEE_RIGHT, sk.FOOT_RIGHT]].tolist() == [INFERRED] * 4
+    assert confidence[[sk.KNEE_LEFT, sk.ANKLE_LEFT, sk.KNEE_RIGHT, sk.FOOT_RIGHT]].tolist() == [0] * 4
     assert confidence[: sk.WRIST_LEFT].min() > 0.8
     assert distances(joints, pose).mean() < 0.1
+
+
+def test_an_arm_outside_the_picture_has_no_confidence(renderer):
+    _, confidence = look(renderer, poses("stand", x=1.5)[0])
+    assert not confidence[sk.ELBOW_RIGHT : sk.HAND_RIGHT + 1].any()
+    assert confidence[sk.SHOULDER_LEFT : sk.HAND_LEFT + 1].min() > 0.5
 
 
 def test_furniture_gets_no_skeleton(renderer):
@@ -122,7 +127,7 @@ def test_any_pixels_give_nothing_or_a_finite_skeleton(rows, columns, nearest, sp
     depth = (nearest + rng.integers(spread, size=(rows, columns))).astype(np.uint16)
     mask = Mask(0, 0, rng.random(depth.shape) < rng.random())
     body = BodyTracker().update(depth, Intrinsics(focal, focal, columns / 2, rows / 2), mask, 0.0)
-    assert body is None or (np.isfinite(body[0]).all() and INFERRED <= body[1].min() <= body[1].max() <= 1)
+    assert body is None or (np.isfinite(body[0]).all() and 0 <= body[1].min() <= body[1].max() <= 1)
 
 
 def test_real_arms_from_another_laboratory_are_where_the_sdk_puts_them(data):
