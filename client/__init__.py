@@ -1,5 +1,7 @@
 """Message types and the Subscriber. docs/client.md shows their use."""
 
+from typing import TYPE_CHECKING
+
 from kinact.client.messages import (
     DEFAULT_ENDPOINT,
     Action,
@@ -12,7 +14,9 @@ from kinact.client.messages import (
     Status,
 )
 from kinact.client.notices import Gap, Notice, Restart, Silence
-from kinact.client.subscriber import Subscriber
+
+if TYPE_CHECKING:
+    from kinact.client.subscriber import Subscriber
 
 __all__ = [
     "DEFAULT_ENDPOINT",
@@ -30,3 +34,13 @@ __all__ = [
     "Status",
     "Subscriber",
 ]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> type:
+        """ZeroMQ is loaded only for the Subscriber: the engine makes messages without it."""
+        if name != "Subscriber":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from kinact.client.subscriber import Subscriber
+
+        return Subscriber

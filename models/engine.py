@@ -2,10 +2,14 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
+from os import PathLike
+from typing import TYPE_CHECKING, NamedTuple
+
+from numpy.typing import ArrayLike
 
 from kinact.client.messages import Message, Origin
-from kinact.drivers.errors import KinactError
+from kinact.drivers.errors import InputError, KinactError
 from kinact.drivers.frame import Frame, Input, Person
 from kinact.models.messages import MessageFactory
 from kinact.models.perception.pipeline import Perception
@@ -14,6 +18,9 @@ from kinact.models.recognition.model import Model
 from kinact.models.recognition.recogniser import Recogniser
 from kinact.models.recognition.spotter import Decision
 from kinact.models.recognition.store import load_model
+
+if TYPE_CHECKING:
+    from kinact.models.pushing import PushedFrames
 
 #: Seconds in which a new model recognises an action that the old one has already announced.
 RECOGNISED_WITHIN = 2.0
@@ -41,12 +48,13 @@ class _Track:
 class Engine:
     """Recognises the actions of each person in the frames of one source.
 
+    `model` is a `Model` or the path of one, by default the starter model.
     `state/` and `skeleton/` messages are built only for the topics that `wants` accepts.
     """
 
     def __init__(
         self,
-        model: Model | None = None,
+        model: Model | str | PathLike[str] | None = None,
         *,
         sensitivity: Mapping[str, float] | float = 0.5,
         follow: Follow = "everyone",
@@ -56,7 +64,7 @@ class Engine:
         source: Origin = "live",
         wants: Callable[[str], bool] = lambda _: False,
     ) -> None:
-        model = model or load_model()
+        model = model if isinstance(model, Model) else load_model(model)
         self._sensitivity = dict(sensitivity) if isinstance(sensitivity, Mapping) else {"*": sensitivity}
         model.recogniser(self._sensitivity)  # Refuses an unknown label now, not when someone walks in.
         self.model = model
@@ -70,7 +78,25 @@ class Engine:
 
     def process(self, raw: Frame) -> list[Message]:
         """The messages that a frame causes. One that repeats an earlier time is skipped, and `latest` stays."""
-        frame = self._perception.process(raw)
+        if not isinstance(raw, Frame):
+            raise InputError(f"process takes a Frame, not {type(raw).__name__}. For an array, call push.")
+        return self._recognise(self._perception.process(raw))
+
+    def push(self, time: float, joints: ArrayLike | None, person: int = 1) -> list[Message]:
+        """The messages that one person's skeleton causes, at `time` in seconds.
+
+        `joints` is (J, 3) in metres with y up, for J of 15, 20, 25, 32 or 33; NaN marks a missing joint. Push
+        everyone in a frame with the same `time`, and None for a frame with nobody, so that people can leave.
+        """
+        return self._recognise(self._pushed.frame(time, joints, person))
+
+    @cached_property
+    def _pushed(self) -> "PushedFrames":
+        from kinact.models.pushing import PushedFrames
+
+        return PushedFrames(self._perception.process)
+
+    def _recognise(self, frame: Frame | None) -> list[Message]:
         if frame is None:
             return []
         self.factory.time = float(frame.time)

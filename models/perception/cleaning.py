@@ -41,7 +41,7 @@ class Cleaner:
             if person.id in people:
                 continue
             if person.joints is not None:
-                person = _complete(person, person.joints, previous.get(person.id))
+                person = complete(person, person.joints, previous.get(person.id))
             if person.joints is not None:
                 self._poses[person.id] = person.joints
             if person.joints is not None or person.mask is not None:
@@ -49,7 +49,7 @@ class Cleaner:
         return Frame(time, tuple(people.values()), frame.depth, frame.intrinsics, frame.segmented, cut)
 
 
-def _complete(person: Person, joints: NDArray[np.float32], previous: NDArray[np.float32] | None) -> Person:
+def complete(person: Person, joints: NDArray[np.float32], previous: NDArray[np.float32] | None) -> Person:
     """Carry each missing joint along with its parent, as it was last seen."""
     if np.abs(joints).max() < MAX_RANGE and np.count_nonzero(joints[:, 2]) == JOINTS:
         return person

@@ -5,6 +5,7 @@ import math
 import zipfile
 import zlib
 from importlib.resources import files
+from os import PathLike
 from pathlib import Path
 from typing import Annotated
 
@@ -13,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinact.drivers.errors import KinactError
+from kinact.drivers.files import as_path
 from kinact.drivers.files import atomic_output
 from kinact.drivers.formats.labels import check_label
 from kinact.drivers.skeleton import JOINTS
@@ -46,7 +48,7 @@ class _Manifest(_Header):
     thresholds: dict[str, Annotated[float, msgspec.Meta(gt=0, lt=1)]]
 
 
-def save_model(model: Model, path: Path) -> None:
+def save_model(model: Model, path: str | PathLike[str]) -> None:
     """Write a model. `path` holds either all of it or what it held before."""
     entries = []
     arrays: dict[str, NDArray] = {}
@@ -58,7 +60,7 @@ def save_model(model: Model, path: Path) -> None:
             arrays |= {f"{name}/{head}/weight{i}": array for i, array in enumerate(network.weights)}
             arrays |= {f"{name}/{head}/bias{i}": array for i, array in enumerate(network.biases)}
     manifest = _Manifest(FORMAT, VERSION, model.recipe, model.gestures, entries, dict(model.thresholds))
-    with atomic_output(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
+    with atomic_output(as_path(path)) as temporary, zipfile.ZipFile(temporary, "w") as archive:
         # A ZipInfo carries no date, so that equal models make equal files.
         archive.writestr(zipfile.ZipInfo(_MANIFEST), msgspec.json.format(msgspec.json.encode(manifest)))
         for key, array in arrays.items():
@@ -75,9 +77,9 @@ def is_model(path: Path) -> bool:
     return start.startswith(b"PK") and _MANIFEST.encode() in start
 
 
-def load_model(path: Path | None = None) -> Model:
+def load_model(path: str | PathLike[str] | None = None) -> Model:
     """Read a model and check that it works. None is the starter model."""
-    path = path or Path(str(files("kinact.models") / "starter.kinact"))
+    path = as_path(str(files("kinact.models") / "starter.kinact") if path is None else path)
     try:
         with zipfile.ZipFile(path) as archive:
             return _read(archive)
