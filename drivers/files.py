@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from kinact.drivers.errors import KinactError
+from kinact.drivers.errors import InputError, KinactError
 
 
 def check_output(path: Path, force: bool, inputs: Iterable[Path] = ()) -> None:
@@ -75,6 +75,13 @@ def writing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise KinactError(f"{path} could not be written: {error.strerror or error}.") from error
+
+
+def as_path(path: str | os.PathLike[str]) -> Path:
+    """A path that a caller of the library gave."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"Expected a path, as a string or a Path, not {type(path).__name__}.")
+    return Path(path)
 
 
 def real_path(path: Path) -> Path:

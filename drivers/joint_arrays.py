@@ -23,7 +23,9 @@ def as_numbers(values: ArrayLike, what: str, shape: str) -> NDArray:
             return array
     except ValueError:  # Rows of unequal length.
         pass
-    raise InputError(f"{what} must be an array of numbers with the shape {shape}, not this {type(values).__name__}.")
+    raise InputError(
+        f"{what} must be an array of numbers with the shape {shape}, not this {type(values).__name__}."
+    )
 
 
 def to_skeletons(joints: NDArray, what: str) -> NDArray[np.float32]:

@@ -64,7 +64,7 @@ class Engine:
         source: Origin = "live",
         wants: Callable[[str], bool] = lambda _: False,
     ) -> None:
-        model = model if isinstance(model, Model) else load_model(model)
+        model = load_model(model) if model is None or isinstance(model, str | PathLike) else model
         self._sensitivity = dict(sensitivity) if isinstance(sensitivity, Mapping) else {"*": sensitivity}
         model.recogniser(self._sensitivity)  # Refuses an unknown label now, not when someone walks in.
         self.model = model

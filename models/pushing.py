@@ -73,7 +73,9 @@ class PushedFrames:
         """The first person to stand up settles the unit and the axes, so that a later handstand is no error."""
         array = as_numbers(joints, "joints", "(J, 3)")
         if array.ndim != 2 or array.shape[1] != 3:
-            raise InputError(f"joints must have the shape (J, 3), one person in one frame, not {array.shape}.")
+            raise InputError(
+                f"joints must have the shape (J, 3), one person in one frame, not {array.shape}."
+            )
         layout, skeleton = len(array), to_skeletons(array, "The skeleton")
         if layout not in self._conversions:
             conversion = find_conversion(skeleton[None], layout, "The joints")

@@ -14,8 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinact.drivers.errors import KinactError
-from kinact.drivers.files import as_path
-from kinact.drivers.files import atomic_output
+from kinact.drivers.files import as_path, atomic_output
 from kinact.drivers.formats.labels import check_label
 from kinact.drivers.skeleton import JOINTS
 from kinact.models.descriptors.recipes import DESCRIPTORS, descriptor_class
