@@ -3,11 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from kinact.drivers.errors import KinactError
+from kinact.drivers.formats.options import ReadOptions
 from kinact.drivers.frame import Frame, Input
 
 #: The rate of every Kinect, and so of a file that tells nothing else.
@@ -34,6 +36,25 @@ def reading(path: Path) -> Iterator[None]:
         raise KinactError(f"{path} could not be read: {error.strerror or error}.") from error
 
 
+@dataclass(frozen=True)
+class Probe:
+    """What a format is recognised by: a file's first bytes, or a folder, whose `head` is empty."""
+
+    path: Path
+    head: bytes
+    options: ReadOptions
+
+    @cached_property
+    def text(self) -> str:
+        """The beginning as text, without the blanks around it."""
+        return self.head.decode("utf-8-sig", errors="replace").strip()
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """The first lines that are not blank, or one empty line."""
+        return [line for line in self.text.splitlines() if line.strip()] or [""]
+
+
 class Recording(ABC):
     """A file or folder of frames. Opening one reads only its beginning."""
 
@@ -44,6 +65,11 @@ class Recording(ABC):
         self.path = path
         #: How the file was understood, for `kinact info`.
         self.notes: dict[str, str] = {}
+
+    @classmethod
+    def fits(cls, probe: Probe) -> bool:
+        """Whether a file or folder is of this format. Those in the registry are then given (path, options)."""
+        return False
 
     @abstractmethod
     def _read(self, start: float) -> Iterator[Frame]:

@@ -1,25 +1,38 @@
-"""Recognises a recording's format from its content."""
+"""Recognises a recording's format from its content. A new format is one module, and one line in `FORMATS`."""
 
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 from kinact.drivers.formats.datasets.kinectron import Kinectron
 from kinact.drivers.formats.datasets.ntu import NtuSkeleton
-from kinact.drivers.formats.datasets.skeleton_text import DATASETS
-from kinact.drivers.formats.depth.folders import PNG_MAGIC, FreenectDump, PngFolder, is_depth_folder, is_dump
+from kinact.drivers.formats.datasets.skeleton_text import MsrAction3d, Msrc12, Precog, UtKinect
+from kinact.drivers.formats.depth.folders import PNG_MAGIC, FreenectDump, PngFolder
 from kinact.drivers.formats.depth.images import DepthRecording
-from kinact.drivers.formats.depth.matlab import open_matlab
+from kinact.drivers.formats.depth.matlab import is_matlab, open_matlab
 from kinact.drivers.formats.depth.msr_bin import MsrBin
-from kinact.drivers.formats.mcap.layout import MAGIC as MCAP_MAGIC
 from kinact.drivers.formats.mcap.reader import McapRecording
 from kinact.drivers.formats.options import DEFAULTS, ReadOptions
 from kinact.drivers.formats.pairs import PairedRecording, find_pair
-from kinact.drivers.formats.recording import FormatError, Recording, reading
-from kinact.drivers.formats.tables.skeleton_table import SkeletonTable, find_table
+from kinact.drivers.formats.recording import FormatError, Probe, Recording, reading
+from kinact.drivers.formats.tables.skeleton_table import SkeletonTable
 
 Reader = Callable[[Path, ReadOptions], Recording]
 
+#: Each format's test and its reader. The first that fits is taken, so those with a signature come first.
+FORMATS: tuple[tuple[Callable[[Probe], bool], Reader], ...] = (
+    (McapRecording.fits, McapRecording),
+    (is_matlab, open_matlab),
+    (FreenectDump.fits, FreenectDump),
+    (PngFolder.fits, PngFolder),
+    (MsrBin.fits, MsrBin),
+    (MsrAction3d.fits, MsrAction3d),
+    (UtKinect.fits, UtKinect),
+    (Msrc12.fits, Msrc12),
+    (Precog.fits, Precog),
+    (NtuSkeleton.fits, NtuSkeleton),
+    (Kinectron.fits, Kinectron),
+    (SkeletonTable.fits, SkeletonTable),
+)
 #: Bytes that a format is recognised by.
 HEAD = 1 << 14
 #: Files that are often tried, by their first bytes, and what to do with them.
@@ -42,10 +55,10 @@ def open_recording(path: Path, options: ReadOptions = DEFAULTS) -> Recording:
     return _open_file(path, options)
 
 
-def is_recording(path: Path) -> bool:
+def is_recording(path: Path, options: ReadOptions = DEFAULTS) -> bool:
     """Whether the file begins as a recording does."""
     try:
-        _reader(path)
+        _reader(path, options)
     except FormatError:
         return False
     return True
@@ -53,45 +66,29 @@ def is_recording(path: Path) -> bool:
 
 def _open_file(path: Path, options: ReadOptions) -> Recording:
     with reading(path):
-        return _reader(path)(path, options)
+        return _reader(path, options)(path, options)
 
 
-def _reader(path: Path) -> Reader:
-    if path.is_dir():
-        if not is_depth_folder(path):
-            raise FormatError(
-                "it is a folder, but not of 16-bit PNGs or from libfreenect. Name a file in it."
-            )
-        return FreenectDump if is_dump(path) else PngFolder
-    if path.exists() and not path.is_file():
-        raise FormatError("it is a pipe or a device. Save the recording to a file first.")
-    with path.open("rb") as file:
-        head = file.read(HEAD)
-    if head.startswith(MCAP_MAGIC):
-        return McapRecording
-    if head.startswith((b"MATLAB 5", b"MATLAB 7")):
-        return open_matlab
-    if MsrBin.fits(head):
-        return MsrBin
-    for magic, remedy in FOREIGN.items():
-        if head.startswith(magic):
-            raise FormatError(remedy)
-    return _text_reader(path, head.decode("utf-8-sig", errors="replace").strip())
-
-
-def _text_reader(path: Path, text: str) -> Reader:
-    if not text and path.stat().st_size <= HEAD:
+def _reader(path: Path, options: ReadOptions) -> Reader:
+    probe = Probe(path, b"" if path.is_dir() else _head(path), options)
+    if not (probe.text or len(probe.head) == HEAD or path.is_dir()):
         raise FormatError("it is empty. Record or copy it again.")
-    lines = [line for line in text.splitlines() if line.strip()] or [""]
-    if dataset := next((dataset for dataset in DATASETS if dataset.fits(lines[0])), None):
-        return dataset
-    if NtuSkeleton.fits(lines):
-        return NtuSkeleton
-    if Kinectron.fits(text):
-        return Kinectron
-    if "\0" not in text and (table := find_table(path)):
-        return partial(SkeletonTable, table=table)
+    for magic, remedy in FOREIGN.items():
+        if probe.head.startswith(magic):
+            raise FormatError(remedy)
+    for fits, reader in FORMATS:
+        if fits(probe):
+            return reader
+    if path.is_dir():
+        raise FormatError("it is a folder, but not of depth images. Name a file in it.")
     raise FormatError(
         "it is not a recording that kinact knows. A table needs a header that names each joint's columns, "
         "as in HandRight_x. docs/formats.md lists the formats."
     )
+
+
+def _head(path: Path) -> bytes:
+    if path.exists() and not path.is_file():
+        raise FormatError("it is a pipe or a device. Save the recording to a file first.")
+    with path.open("rb") as file:
+        return file.read(HEAD)

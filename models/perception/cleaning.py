@@ -1,13 +1,13 @@
 """Turns what a source delivers into frames that the rest of kinact can trust."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kinact.drivers.frame import CLOCK_RESET, Frame, Person
+from kinact.drivers.frame import Frame, Person
 from kinact.drivers.skeleton import JOINTS, PARENTS
+from kinact.drivers.timing import SteadyClock
 
 #: No sensor sees this far, in metres: a joint beyond it is a fault.
 MAX_RANGE = 100.0
@@ -19,21 +19,14 @@ class Cleaner:
     """Makes time run strictly forward, and every skeleton whole and finite."""
 
     def __init__(self) -> None:
-        self._time = -math.inf
-        self._shift = 0.0
+        self._clock = SteadyClock()
         self._poses: dict[int, NDArray[np.float32]] = {}
 
     def clean(self, frame: Frame) -> Frame | None:
         """The frame as it should be used, or None if it repeats an earlier one or has no valid time."""
-        time, cut = frame.time + self._shift, frame.cut
-        if not math.isfinite(time):
+        if (placed := self._clock.place(frame.time, frame.cut)) is None:
             return None
-        if time <= self._time:
-            if not cut and self._time - time <= CLOCK_RESET:
-                return None
-            time, cut = self._time + 1 / 30, True
-            self._shift = time - frame.time
-        self._time = time
+        time, cut = placed
 
         previous, self._poses = {} if cut else self._poses, {}
         people: dict[int, Person] = {}

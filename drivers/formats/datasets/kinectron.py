@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from kinact.drivers.formats.options import ReadOptions
-from kinact.drivers.formats.recording import DEFAULT_FPS, FormatError, assumed_rate
+from kinact.drivers.formats.recording import DEFAULT_FPS, FormatError, Probe, assumed_rate
 from kinact.drivers.formats.tables.joints import AXES, AZURE_JOINTS, LAYOUTS, METRES
 from kinact.drivers.formats.tables.rows import BLOCK, NOBODY, PersonIds, Rows, SkeletonRecording
 from kinact.drivers.formats.tables.text import blocks
@@ -51,9 +51,9 @@ class Kinectron(SkeletonRecording):
         self._timed = first is not None and first.record_timestamp is not None
         self.notes["clock"] = "record_timestamp, in ms" if self._timed else assumed_rate(self._fps)
 
-    @staticmethod
-    def fits(text: str) -> bool:
-        """Whether a file begins as such a list does."""
+    @classmethod
+    def fits(cls, probe: Probe) -> bool:
+        text = probe.text
         return text.startswith(("[", "{")) and ('"cameraX"' in text or '"bodies"' in text)
 
     def _rows(self) -> Iterator[Rows]:

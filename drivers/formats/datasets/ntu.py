@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from kinact.drivers.formats.options import ReadOptions
-from kinact.drivers.formats.recording import DEFAULT_FPS, FormatError, assumed_rate
+from kinact.drivers.formats.recording import DEFAULT_FPS, FormatError, Probe, assumed_rate
 from kinact.drivers.formats.tables.joints import LAYOUTS
 from kinact.drivers.formats.tables.rows import NOBODY, PersonIds, Rows, SkeletonRecording
 from kinact.drivers.formats.tables.text import blocks, count_numbers, filled_lines, parse_lines, quote
@@ -37,9 +37,10 @@ class NtuSkeleton(SkeletonRecording):
             raise FormatError(CUT_SHORT.format(self._count))
         self.notes["clock"] = assumed_rate(self._fps)
 
-    @staticmethod
-    def fits(lines: list[str]) -> bool:
+    @classmethod
+    def fits(cls, probe: Probe) -> bool:
         """Whether a file's first lines are counts, up to the line of its first body."""
+        lines = probe.lines
         counts = next((index for index, line in enumerate(lines) if not line.strip().isdecimal()), len(lines))
         if counts == len(lines):
             return all(line.strip() == "0" for line in lines[1:]) and (counts > 1 or lines[0].strip() == "0")

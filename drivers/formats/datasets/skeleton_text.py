@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinact.drivers.formats.options import ReadOptions
-from kinact.drivers.formats.recording import DEFAULT_FPS, FormatError, assumed_rate
+from kinact.drivers.formats.recording import DEFAULT_FPS, FormatError, Probe, assumed_rate
 from kinact.drivers.formats.tables.clock import MAX_FRAME_STEP, typical_step
 from kinact.drivers.formats.tables.rows import BLOCK, Rows, SkeletonRecording
 from kinact.drivers.formats.tables.text import blocks, count_numbers, filled_lines, parse_lines
@@ -36,9 +36,8 @@ class NumberLines(SkeletonRecording):
             self.notes["clock"] = assumed_rate(self._fps)
 
     @classmethod
-    def fits(cls, line: str) -> bool:
-        """Whether a file with this first line is of this format."""
-        return count_numbers(line) == cls.width
+    def fits(cls, probe: Probe) -> bool:
+        return count_numbers(probe.lines[0]) == cls.width
 
     def _lines(self) -> Iterator[tuple[int, str]]:
         return filled_lines(self.path)
@@ -82,8 +81,8 @@ class UtKinect(NumberLines):
         self.notes["clock"] = f"frame numbers, {self._fps:g} a second (--read fps=...)"
 
     @classmethod
-    def fits(cls, line: str) -> bool:
-        return super().fits(line) and line.split()[0].isdecimal()
+    def fits(cls, probe: Probe) -> bool:
+        return super().fits(probe) and probe.lines[0].split()[0].isdecimal()
 
     def _rows(self) -> Iterator[Rows]:
         for _, values in self._numbers():
@@ -118,8 +117,8 @@ class Precog(NumberLines):
     fps = DEFAULT_FPS
 
     @classmethod
-    def fits(cls, line: str) -> bool:
-        return tuple(name.strip() for name in line.split(";")[:JOINTS]) == JOINT_NAMES
+    def fits(cls, probe: Probe) -> bool:
+        return tuple(name.strip() for name in probe.lines[0].split(";")[:JOINTS]) == JOINT_NAMES
 
     def _lines(self) -> Iterator[tuple[int, str]]:
         for number, line in islice(filled_lines(self.path), 1, None):
@@ -137,6 +136,3 @@ class Precog(NumberLines):
 def _usual_step(values: NDArray[np.float64], default: float) -> float:
     """The step of a block's clock, or the default if a few rows, which may straddle a gap, are all it has."""
     return (typical_step(values) if len(values) > 8 else None) or default
-
-
-DATASETS = (MsrAction3d, UtKinect, Msrc12, Precog)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from kinact.drivers.formats.depth.images import Convention, DepthRecording, check_shape
 from kinact.drivers.formats.options import ReadOptions
-from kinact.drivers.formats.recording import DEFAULT_FPS, FormatError
+from kinact.drivers.formats.recording import DEFAULT_FPS, FormatError, Probe
 from kinact.drivers.formats.tables.clock import MAX_FRAME_STEP, SECONDS, likely_unit, typical_step
 from kinact.drivers.formats.tables.text import quote, read_lines
 from kinact.drivers.sensors.optics import KINECT1_SHAPE, TYPICAL, Calibration
@@ -67,10 +67,13 @@ class PngFolder(ImageFolder):
             )
         super().__init__(path, options, names, _times_in(numbers), Convention())
 
+    @classmethod
+    def fits(cls, probe: Probe) -> bool:
+        return probe.path.is_dir() and _has_depth_pngs(probe.path)
+
     def _images(self, first: int) -> Iterator[NDArray]:
         import cv2
 
-        cv2.setNumThreads(0)
         for name in self._names[first:]:
             image = cv2.imdecode(np.fromfile(self.path / name, np.uint8), cv2.IMREAD_ANYDEPTH)
             if image is None:
@@ -92,6 +95,10 @@ class FreenectDump(ImageFolder):
         )
         super().__init__(path, options, [name for name, _ in found], [time for _, time in found], known)
 
+    @classmethod
+    def fits(cls, probe: Probe) -> bool:
+        return is_dump(probe.path)
+
     def _images(self, first: int) -> Iterator[NDArray]:
         rows, columns = KINECT1_SHAPE
         for name in self._names[first:]:
@@ -110,7 +117,11 @@ class FreenectDump(ImageFolder):
 
 def is_depth_folder(path: Path) -> bool:
     """Whether this folder is one recording."""
-    return is_dump(path) or any(header and header[2] for header in map(_png_header, _pngs(path)))
+    return is_dump(path) or _has_depth_pngs(path)
+
+
+def _has_depth_pngs(folder: Path) -> bool:
+    return any(header and header[2] for header in map(_png_header, _pngs(folder)))
 
 
 def is_dump(path: Path) -> bool:

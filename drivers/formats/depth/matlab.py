@@ -10,7 +10,7 @@ from kinact.drivers.formats.datasets.skeleton_text import MSR_FPS
 from kinact.drivers.formats.depth.images import Convention, DepthRecording, check_shape
 from kinact.drivers.formats.depth.matlab_arrays import Array, list_arrays
 from kinact.drivers.formats.options import ReadOptions
-from kinact.drivers.formats.recording import DEFAULT_FPS, FormatError, Recording, assumed_rate
+from kinact.drivers.formats.recording import DEFAULT_FPS, FormatError, Probe, Recording, assumed_rate
 from kinact.drivers.formats.tables.rows import BLOCK, Rows, SkeletonRecording
 from kinact.drivers.formats.tables.text import blocks
 from kinact.drivers.skeleton import JOINTS
@@ -63,6 +63,11 @@ class MatlabDepth(DepthRecording):
 
     def _images(self, first: int) -> Iterator[NDArray]:
         return self._array.pages(first)
+
+
+def is_matlab(probe: Probe) -> bool:
+    """Whether a file begins as MATLAB's do."""
+    return probe.head.startswith((b"MATLAB 5", b"MATLAB 7"))
 
 
 def open_matlab(path: Path, options: ReadOptions) -> Recording:

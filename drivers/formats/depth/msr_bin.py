@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from kinact.drivers.formats.datasets.skeleton_text import MSR_FPS
 from kinact.drivers.formats.depth.images import Convention, DepthRecording, check_shape
 from kinact.drivers.formats.options import ReadOptions
-from kinact.drivers.formats.recording import FormatError
+from kinact.drivers.formats.recording import FormatError, Probe
 
 _HEADER = struct.Struct("<III")
 
@@ -32,9 +32,10 @@ class MsrBin(DepthRecording):
             )
         super().__init__(path, options, count, Convention(MSR_FPS, metric=False))
 
-    @staticmethod
-    def fits(head: bytes) -> bool:
+    @classmethod
+    def fits(cls, probe: Probe) -> bool:
         """Whether these first bytes could be a header: its sizes are above 0 and far below 2**16."""
+        head = probe.head
         return len(head) >= _HEADER.size and all(0 < side < 0xFFFF for side in _HEADER.unpack_from(head)[1:])
 
     def _images(self, first: int) -> Iterator[NDArray]:

@@ -19,7 +19,7 @@ import msgspec
 from kinact.drivers.formats.depth.images import describe_image
 from kinact.drivers.formats.mcap import layout as layout
 from kinact.drivers.formats.options import ReadOptions
-from kinact.drivers.formats.recording import NO_FRAMES, FormatError, Recording, duration_of, reading
+from kinact.drivers.formats.recording import NO_FRAMES, FormatError, Probe, Recording, duration_of, reading
 from kinact.drivers.frame import Frame, Input
 
 log = logging.getLogger(__name__)
@@ -53,6 +53,10 @@ class McapRecording(Recording):
         if not self._finished:
             self.notes["unfinished"] = "it was not closed, and replays up to its last flush"
             log.warning("%s was not closed. It replays up to its last flush.", path)
+
+    @classmethod
+    def fits(cls, probe: Probe) -> bool:
+        return probe.head.startswith(layout.MAGIC)
 
     @cached_property
     def duration(self) -> float:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinact.drivers.formats.options import ReadOptions
-from kinact.drivers.formats.recording import NO_FRAMES, FormatError
+from kinact.drivers.formats.recording import NO_FRAMES, FormatError, Probe
 from kinact.drivers.formats.tables.joints import (
     AXES,
     METRES,
@@ -52,8 +52,10 @@ class SkeletonTable(SkeletonRecording):
 
     format = "skeleton table"
 
-    def __init__(self, path: Path, options: ReadOptions, table: Table) -> None:
+    def __init__(self, path: Path, options: ReadOptions) -> None:
         super().__init__(path)
+        table = find_table(path)
+        assert table is not None
         self._columns = find_joint_columns(table.header)
         self._table = table = table.of_numbers(max(self._columns) + 1)
         if next(table.rows(), None) is None:
@@ -81,6 +83,10 @@ class SkeletonTable(SkeletonRecording):
             "positions": f"{unit} (--read unit=...), with {axes} axes (--read axes=...)",
             "decimal_mark": f"{'point' if self._mark == '.' else 'comma'} (--read decimal=...)",
         }
+
+    @classmethod
+    def fits(cls, probe: Probe) -> bool:
+        return bool(probe.head) and "\0" not in probe.text and find_table(probe.path) is not None
 
     @cached_property
     def _unordered(self) -> bool:
