@@ -13,10 +13,7 @@ import msgspec.inspect
 from msgspec import Meta, field
 
 from kinact.client.messages import DEFAULT_ENDPOINT
-from kinact.daemon.console.settings import ConsoleConfig
-from kinact.daemon.outputs.metrics import MetricsConfig
-from kinact.daemon.outputs.mqtt import MqttConfig
-from kinact.daemon.outputs.osc import OscConfig
+from kinact.daemon.outputs.registry import OutputTables
 from kinact.drivers.errors import KinactError
 from kinact.drivers.formats import ReadOptions
 from kinact.drivers.network.curve import Security
@@ -35,8 +32,17 @@ _QUOTING = "Text needs quotes, and a Windows path single ones"
 Sensitivity = Annotated[float, Meta(ge=0, le=1)]
 
 
-class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """Every setting, with its default."""
+class ConsoleConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The table `[console]`."""
+
+    #: On loopback. 0 is any free port.
+    port: Annotated[int, Meta(ge=0, le=65535)] = 8556
+    #: The training data that takes and models are saved to. It is made when the first is.
+    data: Path = Path("gestures")
+
+
+class Config(OutputTables, frozen=True, forbid_unknown_fields=True):
+    """Every setting, with its default. The outputs' registry adds their tables."""
 
     #: One of `SENSORS`, "demo", a bridge's endpoint, or the path of a recording.
     source: Annotated[str, Meta(min_length=1)] = "auto"
@@ -59,12 +65,11 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     bind: str = DEFAULT_ENDPOINT
     record: Path | None = None
     record_depth: bool = False
+    #: The most gigabytes of recordings to keep in a folder.
+    record_cap: Annotated[float, Meta(ge=0.001, le=1e9)] | None = None
 
     web: bool = False
     console: ConsoleConfig = field(default_factory=ConsoleConfig)
-    osc: OscConfig | None = None
-    mqtt: MqttConfig | None = None
-    metrics: MetricsConfig | None = None
 
     driver: SensorConfig = field(default_factory=SensorConfig)
     read: ReadOptions = field(default_factory=ReadOptions)

@@ -13,6 +13,7 @@ from kinact.daemon.notify import Notifier
 from kinact.daemon.outputs.base import Output
 from kinact.daemon.outputs.publisher import Publisher
 from kinact.daemon.recording.recorder import Recorder
+from kinact.daemon.sources import check_fallback, open_fallback
 from kinact.drivers.errors import KinactError
 from kinact.drivers.frame import Frame
 from kinact.drivers.source import Source, SourceState
@@ -38,9 +39,10 @@ class Service:
     """
 
     def __init__(self, config: Config, source: Source, model: Model) -> None:
-        check_feed(source.name, source.inputs, model, config.track)
         self.config = config
         self.source = source
+        self._fallback = open_fallback(config)
+        self._check_sources(model)
         self.recorder: Recorder | None = None
         self._engine = Engine(model, **config.engine_options, source=source.kind, wants=self._wants)
         self._factory = self._engine.factory
@@ -48,7 +50,7 @@ class Service:
         self._meter = _Meter()
         self._model = model
         self._state: SourceState = "waiting"
-        self._stopping = self._reload_asked = self._broken = False
+        self._stopping = self._reload_asked = self._broken = self._unfed = False
         self._housekeep_at = 0.0
         self._loader: threading.Thread | None = None
         self._outputs: list[Output] = []
@@ -70,7 +72,7 @@ class Service:
         self._outputs.append(self._closing.enter_context(output))
 
     def record(self, recorder: Recorder) -> None:
-        """Record each frame as the engine saw it, so that a replay gives the same events."""
+        """Record each frame as the engine saw it, so that a replay gives the same events. Not a fallback's."""
         self.recorder = self._closing.enter_context(recorder)
 
     def stop(self) -> None:
@@ -83,7 +85,7 @@ class Service:
 
     def swap_model(self, model: Model) -> None:
         """Use another model from the next frame on. Raises KinactError if the source cannot feed it."""
-        check_feed(self.source.name, self.source.inputs, model, self.config.track)
+        self._check_sources(model)
         model.recogniser()  # Whatever it prepares on first use is prepared here, not on the frame loop.
         self._model = model
 
@@ -107,6 +109,11 @@ class Service:
     def __exit__(self, *_: object) -> None:
         self._closing.close()
 
+    def _check_sources(self, model: Model) -> None:
+        check_feed(self.source.name, self.source.inputs, model, self.config.track)
+        if self._fallback is not None:
+            check_fallback(self._fallback, model, self.config)
+
     def _go_on(self) -> bool:
         self._notifier.alive()
         return not self._stopping
@@ -126,7 +133,7 @@ class Service:
         frame = self.source.read(READ_TIMEOUT)
         arrival = perf_counter()
         self._follow_source(frame)
-        if frame is not None:
+        if frame is not None and not self._unfed:
             self._process(replace(frame, cut=True) if self._broken else frame, arrival)
         self._housekeep()
 
@@ -136,7 +143,14 @@ class Service:
         state: SourceState = source.state if frame is None else "streaming"
         if state == "ended" or (state == self._state and source.kind == self._factory.source):
             return
-        check_feed(source.name, source.inputs, self._model, self.config.track, frame)
+        try:
+            check_feed(source.name, source.inputs, self._model, self.config.track, frame)
+            self._unfed = False
+        except KinactError as error:
+            if source.kind != "fallback":
+                raise
+            self._unfed = True  # A bridge's fallback could not be checked at the start.
+            log.error("Its fallback is ignored. %s", error)
         self._broken |= self._state == "streaming"
         self._send(self._engine.reset())
         self._state, self._factory.source = state, source.kind
@@ -153,7 +167,7 @@ class Service:
         self._meter.count(perf_counter() - arrival)
         for output in self._outputs:
             output.see(snapshot)
-        if self.recorder is not None:
+        if self.recorder is not None and self._factory.source != "fallback":
             self.recorder.write(snapshot.frame)
 
     def _housekeep(self) -> None:

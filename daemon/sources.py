@@ -9,6 +9,8 @@ from kinact.drivers.formats import Recording, open_recording
 from kinact.drivers.replay import Replay
 from kinact.drivers.sensors.registry import SENSORS, open_sensor
 from kinact.drivers.source import Source
+from kinact.models.engine import check_feed
+from kinact.models.recognition.model import Model
 
 
 def open_source(config: Config) -> Source:
@@ -36,8 +38,19 @@ def _open_recording(path: Path, config: Config) -> Recording:
     return open_recording(path, config.read)
 
 
+def open_fallback(config: Config) -> Recording | None:
+    """The recording that stands in for a sensor, if the source is one."""
+    wanted = config.source in SENSORS and config.fallback
+    return open_recording(wanted, config.read) if wanted else None
+
+
+def check_fallback(recording: Recording, model: Model, config: Config) -> None:
+    """Refuse a fallback that cannot feed the model now, and not at the first outage."""
+    sample = next(recording.frames(), None)
+    check_feed(f"The fallback {recording.path}", recording.inputs, model, config.track, sample)
+
+
 def _fallback(config: Config) -> Callable[[], Source] | None:
-    if config.fallback is None:
+    if (recording := open_fallback(config)) is None:  # Now, so that a bad one is refused at start.
         return None
-    recording = open_recording(config.fallback, config.read)  # Now, so that a bad one is refused at start.
     return lambda: Replay(recording, loop=True, kind="fallback")

@@ -5,7 +5,7 @@ the sensor's left, so that a person who faces it has the right hand at the large
 conventions end in its driver or reader.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -123,3 +123,11 @@ class Frame:
             )
         if self.intrinsics is None:
             raise ValueError("a frame with depth needs intrinsics")
+
+
+def without_depth(frame: Frame) -> Frame:
+    """Only the skeletons of a frame."""
+    if frame.depth is None:
+        return frame
+    people = tuple(replace(person, mask=None) for person in frame.people if person.joints is not None)
+    return Frame(frame.time, people, cut=frame.cut)

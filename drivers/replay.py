@@ -129,7 +129,8 @@ class Replay(Source):
         if self._speed is None or not math.isfinite(frame.time):
             return 0.0
         # After a start or a jump, the first frame comes one frame's time from now.
-        if self._epoch is None or frame.time < self.position - CLOCK_RESET:
+        jump = frame.time - self.position
+        if self._epoch is None or jump < -CLOCK_RESET or (frame.cut and jump > 0):
             self._epoch, self.position = now + (1 / DEFAULT_FPS - frame.time) / self._speed, frame.time
         return self._epoch + frame.time / self._speed - now
 

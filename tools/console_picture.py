@@ -6,8 +6,7 @@ from types import SimpleNamespace
 
 from PIL import Image
 
-from kinact.daemon.config import Config
-from kinact.daemon.console.settings import ConsoleConfig
+from kinact.daemon.config import Config, ConsoleConfig
 from kinact.daemon.launch import launch
 from kinact.drivers.replay import Replay
 from kinact.drivers.simulator.performer import Performance

@@ -23,6 +23,10 @@ ModelOption = Annotated[
     Path | None, typer.Option("--model", metavar="FILE", help="A trained model. Default: the starter model.")
 ]
 ForceOption = Annotated[bool, typer.Option("--force", help="Replace the output file if it exists.")]
+CapOption = Annotated[
+    float | None,
+    typer.Option(metavar="GB", help="Delete the folder's oldest recordings, to keep it under this size."),
+]
 
 
 def read_options(settings: list[str] | None, base: "ReadOptions | None" = None) -> "ReadOptions":

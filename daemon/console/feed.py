@@ -10,9 +10,8 @@ from typing import Any
 from kinact.client.messages import Action, Presence, Status
 from kinact.daemon.console.link import Facts, News, Scene
 from kinact.daemon.console.pictures import depth_picture, millimetres
-from kinact.daemon.recording.recorder import without_depth
 from kinact.drivers.errors import KinactError
-from kinact.drivers.frame import Frame, Person
+from kinact.drivers.frame import Frame, Person, without_depth
 from kinact.models.engine import Snapshot
 from kinact.models.recognition.spotter import Decision
 

@@ -10,10 +10,9 @@ from typing import Any
 
 from kinact.daemon.console.library import Library, unused
 from kinact.daemon.console.pictures import depth_picture, poses
-from kinact.daemon.recording.recorder import without_depth
 from kinact.drivers.errors import KinactError
 from kinact.drivers.formats.labels import Span, labels_path, read_labels, write_labels
-from kinact.drivers.frame import Frame
+from kinact.drivers.frame import Frame, without_depth
 from kinact.models.perception.cleaning import Cleaner
 
 #: The browser holds all skeletons of a recording, about 100 MB for an hour of one person.

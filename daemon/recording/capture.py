@@ -1,4 +1,4 @@
-"""Capturing a source without recognising anything: whole, or as takes of one gesture."""
+"""Capturing takes of one gesture."""
 
 import logging
 import math
@@ -11,21 +11,16 @@ from pathlib import Path
 import numpy as np
 
 from kinact.daemon.config import Config
-from kinact.daemon.recording.recorder import Recorder, without_depth
 from kinact.daemon.recording.takes import REST, Take
 from kinact.drivers.errors import KinactError
 from kinact.drivers.formats.labels import BACKGROUND
-from kinact.drivers.frame import Frame
+from kinact.drivers.frame import Frame, without_depth
 from kinact.drivers.skeleton import JOINTS
-from kinact.drivers.source import Source
 from kinact.models.motion import motion_span
-from kinact.models.perception.pipeline import Perception
 from kinact.models.perception.selection import Selection
 
 log = logging.getLogger(__name__)
 
-#: Seconds to wait for a frame, which bounds the delay of Ctrl+C.
-READ_TIMEOUT = 0.1
 #: Seconds of the countdown that a take keeps, for whoever starts early.
 LEAD_IN = 0.7
 #: A take ends when the performer has moved, and then kept still for this many seconds.
@@ -34,33 +29,6 @@ STILLNESS = 0.8
 CHECK_INTERVAL = 0.2
 #: A motion that begins within this many seconds of the first frame was already under way.
 EDGE = 0.05
-
-
-def perceive(source: Source, track: bool, stopped: Callable[[], bool]) -> Iterator[Frame]:
-    """A source's frames with their people complete, until it ends or `stopped` says so."""
-    perception = Perception(track=track)
-    while not stopped() and source.state != "ended":
-        if (raw := source.read(READ_TIMEOUT)) is not None and (frame := perception.process(raw)) is not None:
-            yield frame
-
-
-def capture(frames: Iterator[Frame], recorder: Recorder, seconds: float = math.inf) -> None:
-    """Record up to `seconds` of frames, and close the recorder."""
-    start, anyone = math.inf, False
-    with recorder:
-        for frame in frames:
-            start = min(start, frame.time)
-            if frame.time - start >= seconds or recorder.failed:
-                break
-            anyone = anyone or bool(frame.people)
-            recorder.write(frame)
-    if recorder.failed:
-        raise KinactError(f"{recorder.path} is incomplete.")
-    if not recorder.written:
-        recorder.path.unlink()
-        raise KinactError("No frame came, so nothing was recorded. `kinact doctor` checks the sensor.")
-    if not anyone:
-        log.warning("Nobody was in view.")
 
 
 class TakeSession:

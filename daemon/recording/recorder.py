@@ -5,17 +5,12 @@ import math
 import queue
 import threading
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
-from datetime import datetime
-from pathlib import Path
 from typing import Self
 
-from kinact.daemon.config import Config
-from kinact.drivers.errors import KinactError
-from kinact.drivers.files import check_output
-from kinact.drivers.formats.inputs import input_files
-from kinact.drivers.frame import Frame
+from kinact.daemon.recording.destinations import Destination
+from kinact.drivers.frame import Frame, without_depth
 
 log = logging.getLogger(__name__)
 
@@ -29,49 +24,36 @@ FLUSH_AFTER = 0.25
 _SILENCE = Frame(math.nan)
 
 
-def recording_path(target: Path, config: Config, force: bool) -> Path:
-    """The file to record to. A folder gets a new file for each run, named after the sensor and the time."""
-    if target.is_dir():
-        target /= f"{config.sensor}-{datetime.now():%Y%m%d-%H%M%S-%f}"[:-3] + ".mcap"
-    if target.suffix.lower() != ".mcap":
-        raise KinactError(
-            f"{target}: recordings are MCAP. Name a .mcap file or an existing folder;"
-            " `kinact convert` makes a CSV of it afterwards."
-        )
-    check_output(target, force, input_files(config.recording, config.fallback, config.model))
-    return target
-
-
 class Recorder:
-    """Writes frames on a thread of its own. A failed disk ends the recording, and nothing else.
+    """Writes frames on a thread of its own. A failed disk harms the recording, and nothing else.
 
     A slow disk costs frames, which are counted, unless `lossless` lets it hold up the caller.
     """
 
-    def __init__(self, path: Path, depth: bool, lossless: bool) -> None:
-        from kinact.drivers.formats.mcap.writer import McapWriter
-
-        self.path = path
-        self.depth = depth
-        self.written = self.dropped = 0
+    def __init__(self, destination: Destination, lossless: bool) -> None:
+        self.destination = destination
+        self.dropped = 0
         self.failed = False
         self._lossless = lossless
         self._cut = False
-        self._writer = McapWriter(path, depth)
-        self._frames: queue.Queue[Frame | None] = queue.Queue(DEPTH_BACKLOG if depth else SKELETON_BACKLOG)
+        self._frames: queue.Queue[Frame | None] = queue.Queue(
+            DEPTH_BACKLOG if destination.depth else SKELETON_BACKLOG
+        )
         self._thread = threading.Thread(target=self._work, name="recorder", daemon=True)
         self._thread.start()
 
     def write(self, frame: Frame) -> None:
         if self.failed:
             return
-        frame = frame if self.depth else without_depth(frame)
+        frame = frame if self.destination.depth else without_depth(frame)
         try:
             self._frames.put(replace(frame, cut=True) if self._cut else frame, block=self._lossless)
             self._cut = False
         except queue.Full:
             if not self.dropped:
-                log.warning("%s: the disk is too slow, so the recording is losing frames.", self.path)
+                log.warning(
+                    "%s: the disk is too slow, so the recording is losing frames.", self.destination.path
+                )
             self.dropped += 1
             self._cut |= frame.cut
 
@@ -79,11 +61,15 @@ class Recorder:
         with suppress(queue.Full):
             self._frames.put(None, timeout=CLOSE_TIMEOUT)
             self._thread.join(CLOSE_TIMEOUT)
+        target = self.destination
         if self._thread.is_alive():
-            self._fail(f"the disk of {self.path} does not answer.")
+            self._fail(f"the disk of {target.path} does not answer.")
+        elif not self.failed and not target.written:
+            log.warning("Nothing was recorded to %s.", target.path)
         elif not self.failed:
-            lost = f"; {self.dropped} more were lost to a slow disk" if self.dropped else ""
-            log.info("Recorded %d frames to %s%s.", self.written, self.path, lost)
+            lost = self.dropped + target.lost
+            more = f"; {lost} more were lost to a slow or full disk" if lost else ""
+            log.info("Recorded %d frames to %s%s.", target.written, target.path, more)
 
     def __enter__(self) -> Self:
         return self
@@ -94,13 +80,12 @@ class Recorder:
     def _work(self) -> None:
         frames = self._queued()
         try:
-            with self._writer:
+            with closing(self.destination):
                 for frame in frames:
                     if frame is _SILENCE:
-                        self._writer.flush()
+                        self.destination.flush()
                     else:
-                        self._writer.write(frame)
-                        self.written += 1
+                        self.destination.write(frame)
         except Exception as error:  # Whatever it is, recognition must go on.
             self._fail(error)
             for _ in frames:
@@ -120,11 +105,3 @@ class Recorder:
     def _fail(self, cause: object) -> None:
         self.failed = True
         log.error("The recording has stopped: %s", cause)
-
-
-def without_depth(frame: Frame) -> Frame:
-    """Only the skeletons of a frame."""
-    if frame.depth is None:
-        return frame
-    people = tuple(replace(person, mask=None) for person in frame.people if person.joints is not None)
-    return Frame(frame.time, people, cut=frame.cut)

@@ -5,7 +5,6 @@ A message has two parts: an `Envelope` in MessagePack, and a frame (see `codec`)
 
 import logging
 import time
-from dataclasses import replace
 from typing import Annotated, Literal
 
 import msgspec
@@ -13,7 +12,7 @@ import zmq
 from zmq.utils.monitor import recv_monitor_message
 
 from kinact.drivers.errors import KinactError
-from kinact.drivers.frame import Frame, Input
+from kinact.drivers.frame import Frame, Input, without_depth
 from kinact.drivers.live import BACKLOG, Inbox
 from kinact.drivers.network import curve
 from kinact.drivers.network.codec import MAX_FRAME_BYTES, decode_frame, encode_frame
@@ -76,7 +75,8 @@ class Bridge:
             return
         frame = source.read(HEARTBEAT)
         if frame is not None and not self._depth:
-            frame = _skeletons_only(frame, source)
+            check_skeletons(source.name, source.inputs)
+            frame = without_depth(frame)
 
         envelope, streaming = self._envelope, frame is not None or source.state == "streaming"
         changed = (streaming, source.kind) != (envelope.streaming, envelope.kind)
@@ -102,11 +102,10 @@ class Bridge:
                 self._has_readers = message == b"\x01"
 
 
-def _skeletons_only(frame: Frame, source: Source) -> Frame:
-    if "skeleton" not in source.inputs:
-        raise KinactError(f"{source.name} delivers depth alone, so --no-depth leaves nothing to send.")
-    people = tuple(replace(person, mask=None) for person in frame.people if person.joints is not None)
-    return Frame(frame.time, people, cut=frame.cut)
+def check_skeletons(name: str, inputs: frozenset[Input]) -> None:
+    """Refuse a source of which nothing is left without its depth."""
+    if "skeleton" not in inputs:
+        raise KinactError(f"{name} delivers depth alone, so --no-depth leaves nothing to send.")
 
 
 class BridgeSource(Source):

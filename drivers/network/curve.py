@@ -3,17 +3,18 @@
 import errno
 import ipaddress
 import logging
-import os
 import socket as sockets
 import threading
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import msgspec
 import zmq
-from zmq.auth import load_certificate
+from zmq.auth import create_certificates, load_certificate
 from zmq.utils import z85
 
 from kinact.drivers.errors import KinactError
+from kinact.drivers.files import put_in_place, writing
 
 log = logging.getLogger(__name__)
 
@@ -29,31 +30,39 @@ class Security(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     #: This machine's secret key file.
     key: Path | None = None
-    #: Public key files of the clients that may connect. Listing any turns CURVE on.
-    allow: tuple[Path, ...] = ()
+    #: Public key files of the clients that may connect. An empty list admits nobody.
+    allow: tuple[Path, ...] | None = None
     #: The public key file of the bridge that this machine reads from.
     bridge_key: Path | None = None
     #: Lets anyone on the network connect, without encryption.
     open: bool = False
 
+    @property
+    def restricted(self) -> bool:
+        """Whether only the keys in `allow` get in. A `key` that serves no bridge is there for that alone."""
+        return self.allow is not None or (self.key is not None and self.bridge_key is None and not self.open)
+
 
 def write_keys(public_file: Path, secret_file: Path) -> None:
     """Write a new key pair. The secret file is never, even briefly, readable by others."""
-    public, secret = (key.decode() for key in zmq.curve_keypair())
-    certificate = f'metadata\ncurve\n    public-key = "{public}"\n'
-    secret_file.unlink(missing_ok=True)
-    with open(secret_file, "x", encoding="ascii", opener=lambda p, flags: os.open(p, flags, 0o600)) as file:
-        file.write(f'# ZeroMQ CURVE secret key. Keep it private.\n{certificate}    secret-key = "{secret}"\n')
-    public_file.write_text(f"# ZeroMQ CURVE public key\n{certificate}", encoding="ascii")
+    with writing(secret_file), TemporaryDirectory(prefix=".", dir=secret_file.parent) as private:
+        public, secret = map(Path, create_certificates(private, "new"))
+        secret.chmod(0o600)
+        put_in_place(secret, secret_file, keep_mode=False)
+        put_in_place(public, public_file)
 
 
 def bind(socket: zmq.Socket, endpoint: str, security: Security) -> None:
     """Bind `socket` under the rule above. It must be the only secured socket of its context."""
     local = _is_local(endpoint)
-    if security.allow:
+    if security.restricted:
         socket.curve_publickey, socket.curve_secretkey = _key_pair(security)
         socket.curve_server = True
-        _admit_only(socket.context, frozenset(z85.decode(_read_keys(path)[0]) for path in security.allow))
+        _admit_only(
+            socket.context, frozenset(z85.decode(_read_keys(path)[0]) for path in security.allow or ())
+        )
+        if not security.allow:
+            log.warning("Nobody can connect to %s: `allow` under [security] lists no key.", endpoint)
     elif not local and not security.open:
         raise KinactError(
             f"{endpoint} would let anyone on the network listen in. Make keys with `kinact keygen` and set"
@@ -148,7 +157,10 @@ def _key_pair(security: Security) -> tuple[bytes, bytes]:
 
 
 def _admit_only(context: zmq.Context, allowed: frozenset[bytes]) -> None:
-    """Answer the context's authentication requests (ZeroMQ RFC 27) until it is terminated."""
+    """Answer the context's authentication requests (ZeroMQ RFC 27) until it is terminated.
+
+    `zmq.auth`'s own thread needs an event loop that Windows, where bridges run, lacks by default.
+    """
     # Through a shadow, so that `context.destroy()` leaves this socket to the thread that uses it.
     handler: zmq.Socket = zmq.Context.shadow(context).socket(zmq.REP)
     handler.linger = 0

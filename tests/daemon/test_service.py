@@ -10,6 +10,7 @@ import pytest
 from kinact.client import Action, Status
 from kinact.daemon.config import Config
 from kinact.daemon.notify import Notifier
+from kinact.daemon.recording.destinations import SingleFile
 from kinact.daemon.recording.recorder import Recorder
 from kinact.daemon.service import Service
 from kinact.drivers.errors import KinactError
@@ -135,7 +136,7 @@ def test_a_recording_repeats_a_live_run_with_an_outage(tmp_path):
     live = Collector()
     with Service(Config(bind=ANY_PORT), source, starter()) as service:
         service.add_output(live)
-        service.record(Recorder(tmp_path / "run.mcap", depth=False, lossless=False))
+        service.record(Recorder(SingleFile(tmp_path / "run.mcap", depth=False), lossless=False))
         service.run()
     replayed = serve(Replay(open_recording(tmp_path / "run.mcap"), speed=None))
     assert len(actions(live)) >= 4

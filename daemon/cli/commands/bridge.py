@@ -30,13 +30,15 @@ def bridge(
     """Send a sensor's frames to a daemon on another machine."""
     from kinact.client.messages import DEFAULT_ENDPOINT
     from kinact.daemon.signals import stop_signal
-    from kinact.daemon.sources import open_source
-    from kinact.drivers.network.bridge import Bridge
+    from kinact.daemon.sources import open_fallback, open_source
+    from kinact.drivers.network.bridge import Bridge, check_skeletons
 
     settings = load_settings(config, source=source, speed=speed, read=read)
     bind = bind or (ENDPOINT if settings.bind == DEFAULT_ENDPOINT else settings.bind)
     if settings.speed == "max":
         raise KinactError("A bridge never waits for its readers, so it needs a pace. Give --speed a number.")
+    if not depth and (fallback := open_fallback(settings)):
+        check_skeletons(f"The fallback {fallback.path}", fallback.inputs)
     with (
         stop_signal() as stopped,
         closing(Bridge(bind, settings.security, depth)) as sender,

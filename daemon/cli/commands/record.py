@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from kinact.daemon.cli.options import ForceOption, ReadOption
+from kinact.daemon.cli.options import CapOption, ForceOption, ReadOption
 from kinact.daemon.cli.settings import (
     ConfigOption,
     SourceArgument,
@@ -31,10 +31,11 @@ def record(
             "--output",
             "-o",
             metavar="PATH",
-            help="The .mcap file to write. With --label, the folder of training data; data by default.",
+            help="An .mcap file or a folder. With --label, the folder of training data; data by default.",
         ),
     ] = None,
     depth: Annotated[bool, typer.Option("--depth", help="Record depth images too.")] = False,
+    cap: CapOption = None,
     seconds: Annotated[
         float | None,
         typer.Option(
@@ -58,29 +59,33 @@ def record(
     """Capture a source until stopped, or record examples of a gesture."""
     from msgspec.structs import replace
 
-    from kinact.daemon.recording.capture import TakeSession, capture, perceive
-    from kinact.daemon.recording.recorder import Recorder, recording_path
+    from kinact.daemon.recording.capture import TakeSession
+    from kinact.daemon.recording.destinations import choose_destination
+    from kinact.daemon.recording.recorder import Recorder
     from kinact.daemon.recording.takes import label_folder
+    from kinact.daemon.recording.whole import capture, perceive
     from kinact.daemon.signals import stop_signal
     from kinact.daemon.sources import open_source
     from kinact.drivers.formats.labels import check_label
 
     settings = load_settings(
-        config, source=source, record_depth=depth or None, track=track, speed=speed, read=read
+        config, source=source, record_depth=depth or None, record_cap=cap, track=track, speed=speed, read=read
     )
-    settings = replace(settings, fallback=None, loop=False)
+    settings = replace(
+        settings, fallback=None, loop=False, record_cap=cap
+    )  # The file's cap is for `run`'s folder.
     if not settings.track and (label is not None or not settings.record_depth):
         log.warning("Tracking is off: only skeletons that the source itself delivers are recorded.")
 
     if label is None:
         if output is None or takes is not None:
             raise KinactError("Give -o FILE.mcap to capture the source, or --label NAME to record examples.")
-        path = recording_path(output, settings, force)
+        destination = choose_destination(output, settings, force)
         with stop_signal() as stopped, open_source(settings) as opened:
-            log.info("Recording %s to %s. Ctrl+C ends it.", opened.name, path)
-            recorder = Recorder(path, settings.record_depth, lossless=not opened.paced)
+            log.info("Recording %s to %s. Ctrl+C ends it.", opened.name, output)
+            recorder = Recorder(destination, lossless=not opened.paced)
             capture(perceive(opened, settings.track, stopped), recorder, seconds or math.inf)
-        print(path)
+        print(*destination.files, sep="\n")
         return
 
     label, folder, takes, saved = check_label(label), output or TAKES_FOLDER, takes or TAKES, 0

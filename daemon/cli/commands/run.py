@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from kinact.daemon.cli.console_options import WebDataOption, WebOption, WebPortOption
-from kinact.daemon.cli.options import ForceOption, ModelOption, ReadOption
+from kinact.daemon.cli.options import CapOption, ForceOption, ModelOption, ReadOption
 from kinact.daemon.cli.settings import (
     ConfigOption,
     FollowOption,
@@ -49,6 +49,7 @@ def run(
         Path | None, typer.Option(metavar="PATH", help="Also record, to this .mcap file or into this folder.")
     ] = None,
     record_depth: Annotated[bool, typer.Option("--record-depth", help="Record depth images too.")] = False,
+    record_cap: CapOption = None,
     web: WebOption = None,
     web_port: WebPortOption = None,
     data: WebDataOption = None,
@@ -83,6 +84,7 @@ def run(
         fallback=fallback,
         record=record,
         record_depth=record_depth or None,
+        record_cap=record_cap,
         web=web,
         console={"port": web_port, "data": data},
         osc={"to": osc or None},
@@ -90,8 +92,9 @@ def run(
         metrics={"port": metrics},
         read=read,
     )
-    if record_depth and settings.record is None:
-        raise KinactError("--record-depth needs --record, which names the file.")
+    if (record_depth or record_cap) and settings.record is None:
+        flag = "--record-depth" if record_depth else "--record-cap"
+        raise KinactError(f"{flag} needs --record, which says where to record.")
     with launch(settings, force) as service:
         log.info("Publishing on %s from %s.", service.publisher.endpoint, service.source.name)
         log.info("Labels: %s.", ", ".join(service.model.labels))

@@ -9,7 +9,7 @@ import zmq
 from kinact.daemon.cli.diagnosis.hardware import NAMES, check_usb
 from kinact.daemon.cli.diagnosis.result import Finding
 from kinact.daemon.config import Config
-from kinact.daemon.sources import open_source
+from kinact.daemon.sources import check_fallback, open_source
 from kinact.drivers.errors import KinactError
 from kinact.drivers.formats import open_recording
 from kinact.drivers.network import curve
@@ -30,7 +30,7 @@ def diagnose(config: Config, root: Path) -> Iterator[Finding]:
     yield _attempt("model", lambda: _model(config))
     yield (port := _attempt("port", lambda: _port(config)))
     if (fallback := config.fallback) is not None:
-        yield _attempt("fallback", lambda: str(open_recording(fallback, config.read).path))
+        yield _attempt("fallback", lambda: _fallback(fallback, config))
     if config.source not in SENSORS:
         yield _attempt("source", lambda: _first_frame(config))
         return
@@ -61,6 +61,11 @@ def _model(config: Config) -> str:
         for driver in drivers_for(config.source, config.driver).values():
             check_feed(driver.name, driver.inputs, model, config.track)
     return f"{config.model or 'the starter model'}, with {len(model.labels)} labels"
+
+
+def _fallback(path: Path, config: Config) -> str:
+    check_fallback(open_recording(path, config.read), load_model(config.model), config)
+    return str(path)
 
 
 def _port(config: Config) -> str:

@@ -9,6 +9,7 @@ import pytest
 from kinact.daemon.config import Config
 from kinact.daemon.recording import recorder as recorder_module
 from kinact.daemon.recording.capture import TakeSession, judge
+from kinact.daemon.recording.destinations import SingleFile
 from kinact.daemon.recording.recorder import Recorder
 from kinact.daemon.recording.takes import Take
 from kinact.drivers.errors import KinactError
@@ -90,29 +91,29 @@ def test_a_hung_disk_costs_frames_and_never_holds_up_the_caller(tmp_path, monkey
     monkeypatch.setattr(recorder_module, "SKELETON_BACKLOG", 5)
     *frames, last = scene((2, [standing(1)]))
     frames[-1].cut = True
-    with Recorder(tmp_path / "r.mcap", depth=False, lossless=False) as recorder:
+    with Recorder(file := SingleFile(tmp_path / "r.mcap", depth=False), lossless=False) as recorder:
         for frame in frames:
             recorder.write(frame)
         disk.set()
-        while recorder.written + recorder.dropped < len(frames):
+        while file.written + recorder.dropped < len(frames):
             time.sleep(0.01)
         recorder.write(last)
-    kept = frames_of(recorder.path)
-    assert len(kept) == recorder.written <= 7
+    kept = frames_of(file.path)
+    assert len(kept) == file.written <= 7
     assert kept[-1].cut
 
 
 def test_the_last_frames_before_a_silence_reach_the_file(tmp_path):
     frames = scene((0.3, [standing(1)]))
-    with Recorder(tmp_path / "r.mcap", depth=False, lossless=False) as recorder:
-        header, deadline = recorder.path.stat().st_size, time.monotonic() + PATIENCE
+    with Recorder(file := SingleFile(tmp_path / "r.mcap", depth=False), lossless=False) as recorder:
+        deadline = time.monotonic() + PATIENCE
         for frame in frames:
             recorder.write(frame)
         kept = []
         while len(kept) < len(frames):
             assert time.monotonic() < deadline
             time.sleep(0.05)
-            kept = frames_of(recorder.path) if recorder.path.stat().st_size > header else []
+            kept = frames_of(file.path) if file.written else []
 
 
 @pytest.mark.parametrize("depth", [False, True])
