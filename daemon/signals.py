@@ -10,6 +10,7 @@ from time import monotonic
 
 #: Ctrl+C, a service manager's stop, and Ctrl+Break on Windows.
 STOP = ("SIGINT", "SIGTERM", "SIGBREAK")
+RELOAD = ("SIGHUP",)
 #: Seconds between two looks at the terminal.
 LOOK_INTERVAL = 0.25
 #: A SIGHUP within this many seconds of the terminal's closing, before or after, was caused by it.
@@ -35,7 +36,7 @@ def on_signals(names: tuple[str, ...], call: Callable[[], object]) -> Iterator[N
 def stop_signal() -> Iterator[Callable[[], bool]]:
     """Within the block, a signal to stop or a closed terminal only makes the yielded function return true."""
     received: list[bool] = []
-    with on_signals(STOP + ("SIGHUP",) * _ends_with_terminal(), lambda: received.append(True)):
+    with on_signals(STOP + RELOAD * _ends_with_terminal(), lambda: received.append(True)):
         yield lambda: bool(received)
 
 
@@ -63,7 +64,7 @@ def on_hangup(reload: Callable[[], None], stop: Callable[[], None]) -> Iterator[
     if _ends_with_terminal() and (terminals := _terminals()):
         threading.Thread(target=watch, args=(terminals,), name="terminal", daemon=True).start()
     try:
-        with on_signals(("SIGHUP",), hangup):
+        with on_signals(RELOAD, hangup):
             yield
     finally:
         done.set()
@@ -76,7 +77,7 @@ def _ends_with_terminal() -> bool:
 
 def _terminals() -> set[int | str]:
     """The standard streams that are on a terminal, and the controlling one, which no redirection hides."""
-    found: set[int | str] = set(filter(os.isatty, range(3)))
+    found: set[int | str] = {stream for stream in range(3) if os.isatty(stream)}
     try:
         os.close(os.open("/dev/tty", os.O_RDONLY | os.O_NONBLOCK))
     except OSError:
