@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from kinact.daemon.config import Config
+from kinact.daemon.console.state import load_chosen_model
 from kinact.daemon.outputs.registry import open_outputs
 from kinact.daemon.recording.destinations import choose_destination
 from kinact.daemon.recording.recorder import Recorder
@@ -13,7 +14,6 @@ from kinact.daemon.service import Service
 from kinact.daemon.signals import STOP, on_hangup, on_signals
 from kinact.daemon.sources import open_source
 from kinact.drivers.source import Source
-from kinact.models.recognition.store import load_model
 
 log = logging.getLogger(__name__)
 
@@ -25,10 +25,11 @@ def launch(config: Config, force: bool = False, source: Source | None = None) ->
     `force` lets the recording replace a file. `source` takes the place of the one in the settings.
     """
     record = config.record and choose_destination(config.record, config, force)
-    model = load_model(config.model)
+    model, model_path = load_chosen_model(config)
     with ExitStack() as stack:
         source = stack.enter_context(source or open_source(config))
         service = Service(config, source, model)
+        service.model_path = model_path
         # Entered before the service, so that a signal can still cut its last wait short.
         stack.enter_context(on_signals(STOP, service.stop))
         stack.enter_context(on_hangup(service.reload, service.stop))

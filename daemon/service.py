@@ -13,6 +13,7 @@ from kinact.daemon.notify import Notifier
 from kinact.daemon.outputs.base import Output
 from kinact.daemon.outputs.publisher import Publisher
 from kinact.daemon.recording.recorder import Recorder
+from kinact.daemon.seeking import SeekFilter
 from kinact.daemon.sources import check_fallback, open_fallback
 from kinact.drivers.errors import KinactError
 from kinact.drivers.frame import Frame
@@ -44,8 +45,11 @@ class Service:
         self._fallback = open_fallback(config)
         self._check_sources(model)
         self.recorder: Recorder | None = None
+        #: The file that `reload` reads. None is the starter model.
+        self.model_path = config.model
         self._engine = Engine(model, **config.engine_options, source=source.kind, wants=self._wants)
         self._factory = self._engine.factory
+        self._filter = SeekFilter(self._engine)
         self._notifier = Notifier()
         self._meter = _Meter()
         self._model = model
@@ -65,7 +69,7 @@ class Service:
     @property
     def latest(self) -> Snapshot | None:
         """The newest frame and its decisions, or None while there is no stream."""
-        return self._engine.latest
+        return self._filter.latest
 
     def add_output(self, output: Output) -> None:
         """Feed one more output, and close it at the end. To be called before `run`."""
@@ -99,7 +103,7 @@ class Service:
                 self._step()
         finally:
             self._notifier.stopping()
-            self._send(self._engine.reset())
+            self._send(self._filter.reset())
             self._state = "ended"
             self._send_status()
 
@@ -152,15 +156,15 @@ class Service:
             self._unfed = True  # A bridge's fallback could not be checked at the start.
             log.error("Its fallback is ignored. %s", error)
         self._broken |= self._state == "streaming"
-        self._send(self._engine.reset())
+        self._send(self._filter.reset())
         self._state, self._factory.source = state, source.kind
         self._notifier.status(f"{source.name}: {state} ({source.kind})")
         self._send_status()
 
     def _process(self, frame: Frame, arrival: float) -> None:
-        previous = self._engine.latest
-        messages = self._engine.process(frame)
-        if (snapshot := self._engine.latest) is previous or snapshot is None:
+        previous = self.latest
+        messages = self._filter.process(frame, self.source)
+        if (snapshot := self.latest) is previous or snapshot is None:
             return
         self._broken = False
         self._send(messages)
@@ -188,7 +192,7 @@ class Service:
     def _load_model(self) -> None:
         self._notifier.reloading()
         try:
-            self.swap_model(load_model(self.config.model))
+            self.swap_model(load_model(self.model_path))
             log.info("Reloaded the model: %s.", ", ".join(self._model.labels))
         except (KinactError, OSError) as error:
             log.error("%s The model that was loaded before goes on serving.", error)

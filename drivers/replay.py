@@ -5,13 +5,16 @@ import threading
 import time
 from collections.abc import Generator, Iterator
 from dataclasses import replace
-from functools import cached_property
 from typing import Protocol
 
 from kinact.drivers.errors import KinactError
-from kinact.drivers.formats.recording import DEFAULT_FPS, Recording, duration_of
-from kinact.drivers.frame import CLOCK_RESET, Frame, Input
+from kinact.drivers.formats.recording import Recording, duration_of
+from kinact.drivers.frame import Frame, Input
 from kinact.drivers.source import Source, SourceKind
+from kinact.drivers.timing import FRAME_TIME, running_on
+
+#: Seconds of the recording that lead up to a seek, without and with depth, which costs far more a frame.
+LEAD_IN, DEPTH_LEAD_IN = 60.0, 20.0
 
 
 class Playable(Protocol):
@@ -26,8 +29,9 @@ class Playable(Protocol):
 class Replay(Source):
     """Delivers every frame of a recording at `speed` times its pace, or as fast as asked if that is None.
 
-    After a loop or a seek the frames' time runs on, and the first of them is marked as a cut. `pause`,
-    `seek`, `position` and `duration` may be used from any thread.
+    After a loop or a seek the time runs on, and a frame that does not follow the one before is marked as a
+    cut. A seek first delivers, unpaced and with `leading_in` set, the frames that lead up to its target.
+    `pause`, `seek`, `play`, `position` and `duration` may be used from any thread.
     """
 
     def __init__(
@@ -37,28 +41,37 @@ class Replay(Source):
             raise KinactError(f"A replay's speed must be a number above 0, or max, not {speed}.")
         self.name = str(getattr(recording, "path", None) or getattr(recording, "name", kind))
         self.kind, self.inputs, self.paced = kind, recording.inputs, speed is not None
-        #: The recording's own time of the last frame delivered, in seconds.
+        #: The recording's own time of the last frame delivered, lead-ins aside, in seconds.
         self.position = 0.0
         self.paused = False
+        #: Whether to pause at the end, instead of ending.
+        self.waits_at_end = False
         self._recording, self._speed, self._loop = recording, speed, loop
+        self._duration: float | None = None
         self._control = threading.Condition()
         self._wanted: float | None = None
-        self._frames = recording.frames()
+        self._frames = running_on(recording.frames())
+        self._playing = recording
         self._next: Frame | None = None
-        #: While a seek or loop is under way, the time that it leads to.
+        #: The stretch of the recording that has been delivered without a break.
+        self._began = self._reached = 0.0
+        #: While a seek is under way, the time that it leads to.
         self._target: float | None = None
-        self._show_one = False
-        #: What is added to the recording's time, and the latest sum delivered.
+        self._rewinding = False
+        #: What is added to the recording's time, and the latest sum delivered, lead-ins aside.
         self._shift, self._latest = 0.0, -math.inf
         #: The monotonic time at which the recording's time 0 is due. None starts the pace afresh.
         self._epoch: float | None = None
 
-    @cached_property
+    @property
     def duration(self) -> float:
         """The recording's length in seconds. The first use may read all of it."""
-        if isinstance(self._recording, Recording):
-            return self._recording.duration
-        return duration_of(self._recording.frames())
+        if self._duration is None:
+            recording = self._recording
+            self._duration = (
+                recording.duration if isinstance(recording, Recording) else duration_of(recording.frames())
+            )
+        return self._duration
 
     def pause(self, paused: bool = True) -> None:
         """Hold the replay, or let it go on from where it was held."""
@@ -67,11 +80,17 @@ class Replay(Source):
             self._control.notify_all()
 
     def seek(self, seconds: float) -> None:
-        """Go on from this time of the recording. A paused replay delivers the one frame that is there."""
+        """Go on from this time of the recording. A paused replay stops at the frame that is there."""
         seconds = min(max(0.0, seconds), self.duration)
         with self._control:
             self._wanted = seconds
             self._control.notify_all()
+
+    def play(self, recording: Playable) -> None:
+        """Go on with another recording that has the same inputs, from its start."""
+        with self._control:
+            self._recording, self._duration, self._wanted = recording, None, 0.0
+            self.pause(False)
 
     def read(self, timeout: float) -> Frame | None:
         deadline = time.monotonic() + timeout
@@ -79,13 +98,12 @@ class Replay(Source):
             if self._wanted is not None:
                 with self._control:
                     wanted, self._wanted = self._wanted, None
-                self._rewind(wanted)
-                self._show_one = True
+                    self._head_for(wanted)
             frame = self._next = self._next or self._fetch(deadline)
             with self._control:
                 if self._wanted is not None:
                     continue
-                if frame is None and not self.paused:
+                if frame is None and (self._rewinding or not self.paused):
                     return None
                 now = time.monotonic()
                 delay = math.inf if frame is None else self._delay(frame, now)
@@ -99,48 +117,67 @@ class Replay(Source):
         if isinstance(self._frames, Generator):
             self._frames.close()
 
+    def _head_for(self, target: float) -> None:
+        """Read on to a target that is a little ahead. For any other, start again some way before it."""
+        start = max(target - (DEPTH_LEAD_IN if "depth" in self.inputs else LEAD_IN), 0.0)
+        ahead = self._began <= start <= self._reached < target and target + self._shift > self._latest
+        if not ahead or self._playing is not self._recording:
+            self._rewind(start)
+        self._target, self._epoch = target, None
+
     def _rewind(self, seconds: float) -> None:
         self.close()
-        recording = self._recording
-        self._frames = recording.frames(seconds) if isinstance(recording, Recording) else recording.frames()
-        self._next, self._target, self._epoch = None, seconds, None
+        recording = self._playing = self._recording
+        frames = recording.frames(seconds) if isinstance(recording, Recording) else recording.frames()
+        self._frames, self._next = running_on(frames), None
+        self._began = self._reached = seconds
+        self._rewinding, self._epoch = True, None
         if self.state == "ended":
             self.state = "streaming"
 
     def _fetch(self, deadline: float) -> Frame | None:
         """The next frame to deliver. None at the end, or if a seek is still on its way at the deadline."""
         for frame in self._frames:
-            if self._target is None or frame.time >= self._target:
+            if not self._rewinding or frame.time >= self._began:
                 return frame
             if time.monotonic() >= deadline:
                 return None
+        empty, self._rewinding = self._rewinding and not self._began, False
         if self.paused:
             return None
-        if self._loop and self._target != 0:
+        if self._loop and not empty:
             self._rewind(0.0)
+            self._target = None
             return self._fetch(deadline)
-        self.state = "ended"
+        if self.waits_at_end and not empty:
+            self.pause()
+        else:
+            self.state = "ended"
         return None
 
     def _delay(self, frame: Frame, now: float) -> float:
         """Seconds until the frame is due."""
+        if self._target is not None:
+            return 0.0
         if self.paused:
-            return 0.0 if self._show_one else math.inf
+            return math.inf
         if self._speed is None or not math.isfinite(frame.time):
             return 0.0
         # After a start or a jump, the first frame comes one frame's time from now.
-        jump = frame.time - self.position
-        if self._epoch is None or jump < -CLOCK_RESET or (frame.cut and jump > 0):
-            self._epoch, self.position = now + (1 / DEFAULT_FPS - frame.time) / self._speed, frame.time
+        if self._epoch is None or (frame.cut and frame.time > self.position):
+            self._epoch, self.position = now + (FRAME_TIME - frame.time) / self._speed, frame.time
         return self._epoch + frame.time / self._speed - now
 
     def _deliver(self, frame: Frame) -> Frame:
-        self.state, self.position = "streaming", frame.time
-        cut = self._target is not None and self._latest > -math.inf
-        if cut:
-            self._shift = self._latest + 1 / DEFAULT_FPS - frame.time
+        target, cut = self._target, self._rewinding and self._latest > -math.inf
+        self.state, self.rewound = "streaming", self._rewinding and target is not None
+        self.leading_in = target is not None and not frame.time >= target
+        self._next, self._rewinding, self._reached = None, False, max(self._reached, frame.time)
+        if cut:  # A lead-in may repeat times that were delivered, but what follows it does not.
+            self._shift = max(self._shift, self._latest + FRAME_TIME - max(frame.time, target or 0.0))
+        if not self.leading_in:
+            self.position, self._target = frame.time, None
+            self._latest = max(self._latest, frame.time + self._shift)
         if cut or self._shift:
             frame = replace(frame, time=frame.time + self._shift, cut=cut or frame.cut)
-        self._next, self._target, self._show_one = None, None, False
-        self._latest = max(self._latest, frame.time)
         return frame

@@ -22,6 +22,10 @@ class Source(ABC):
     paced: bool = True
     #: Frames thrown away so far, because they were malformed or the reader was too slow.
     dropped: int = 0
+    #: Whether the last frame only leads up to the target of a seek, so that nothing in it is news.
+    leading_in: bool = False
+    #: Whether the last frame is the first of a seek that started again, which may set the time back.
+    rewound: bool = False
 
     @abstractmethod
     def read(self, timeout: float) -> Frame | None:

@@ -4,10 +4,11 @@ import logging
 import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby, islice, pairwise
 from typing import Any, Generic, TypeVar
 
-from kinact.drivers.frame import CLOCK_RESET, MAX_PEOPLE
+from kinact.drivers.frame import CLOCK_RESET, MAX_PEOPLE, Frame
 
 log = logging.getLogger(__name__)
 
@@ -136,7 +137,7 @@ class SteadyClock:
     def __init__(self) -> None:
         self._log = StrayLog()
         self._strays: StrayFilter[tuple[float]] = StrayFilter(self._log)
-        self._time, self._shift = -math.inf, 0.0
+        self._time, self.shift = -math.inf, 0.0
 
     def place(self, time: float, cut: bool = False) -> tuple[float, bool] | None:
         """A frame's time and whether it is a cut, or None if it is to be skipped: late, repeated or in doubt.
@@ -148,11 +149,19 @@ class SteadyClock:
         believed = self._strays.feed((time,))
         if not believed or believed[-1][0] != time:
             return None
-        first = believed[0][0] + self._shift
+        first = believed[0][0] + self.shift
         if first <= self._time and (cut or self._time - first > CLOCK_RESET):
-            self._shift, cut = self._time + FRAME_TIME - believed[0][0], True
-        time += self._shift
+            self.shift, cut = self._time + FRAME_TIME - believed[0][0], True
+        time += self.shift
         if time <= self._time:
             return None
         self._time = time
         return time, cut
+
+
+def running_on(frames: Iterable[Frame]) -> Iterator[Frame]:
+    """All the frames, in the time that the engine gives them: each restart of their clock is a cut."""
+    clock = SteadyClock()
+    for frame in frames:
+        time, cut = clock.place(frame.time, frame.cut) or (frame.time + clock.shift, False)
+        yield replace(frame, time=time, cut=cut) if clock.shift else frame

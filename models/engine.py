@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -72,7 +72,8 @@ class Engine:
         self.latest: Snapshot | None = None
         self.factory = MessageFactory(sensor, source)
         self._wants = wants
-        self._perception = Perception(track=track)
+        self._new_perception = partial(Perception, track=track)
+        self._perception = self._new_perception()
         self._selection = Selection(follow, zone)
         self._tracks: dict[int, _Track] = {}
 
@@ -115,6 +116,11 @@ class Engine:
         self._selection.reset()
         self.latest = None
         return self._keep_only(())
+
+    def restart(self) -> list[Message]:
+        """`reset`, and forget the time, the room and the ids given out too, as when a replay is rewound."""
+        self._perception = self._new_perception()
+        return self.reset()
 
     def use(self, model: Model) -> None:
         """Go on with another model. People stay, and sensitivities hold for the labels that it shares."""

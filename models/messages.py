@@ -5,10 +5,11 @@ import time
 from collections import deque
 from typing import Any, Literal
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from kinact.client.messages import Action, Origin, Point, Presence, Skeleton, State, Status
+from kinact.client.messages import Action, Message, Origin, Point, Presence, Skeleton, State, Status
 from kinact.drivers.frame import Person
 from kinact.drivers.skeleton import JOINTS
 from kinact.drivers.source import SourceState
@@ -29,6 +30,8 @@ class MessageFactory:
         self.source = source
         self.run = secrets.token_hex(4)
         self.time = 0.0
+        #: Set while messages are made that may never be sent. They are left unnumbered.
+        self.silent = False
         self._seq: dict[str, int] = {}
         self._departed: deque[int] = deque()
 
@@ -81,8 +84,12 @@ class MessageFactory:
             latency_ms=round(latency_ms, 3),
         )
 
+    def reissue(self, message: Message) -> Message:
+        """A message that was made in silence, numbered and dated as if it were made now."""
+        return msgspec.structs.replace(message, **self._envelope(message.topic))
+
     def _envelope(self, topic: str) -> dict[str, Any]:
-        seq = self._seq[topic] = self._seq.get(topic, 0) + 1
+        seq = self._seq[topic] = self._seq.get(topic, 0) + (not self.silent)
         return {
             "v": VERSION,
             "sensor": self.sensor,

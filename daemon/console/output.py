@@ -142,7 +142,7 @@ class Controls:
     def use_model(self, path: Path | None) -> None:
         model = load_model(path)
         self._service.swap_model(model)
-        self._chosen = model, path
+        self._chosen, self._service.model_path = (model, path), path
         log.info("Now using %s. Labels: %s.", path or "the starter model", ", ".join(model.labels))
 
     def _playing(self) -> Replay:

@@ -11,6 +11,7 @@ from typing import Any
 from kinact.drivers.errors import KinactError
 from kinact.drivers.formats.options import ReadOptions
 from kinact.drivers.frame import Frame, Input
+from kinact.drivers.timing import running_on
 
 #: The rate of every Kinect, and so of a file that tells nothing else.
 DEFAULT_FPS = 30.0
@@ -92,7 +93,7 @@ class Recording(ABC):
         """How the file was understood and what it holds, as plain values. Reads all of it."""
         count, tracked, duration = 0, 0, 0.0
         people: set[int] = set()
-        for frame in self.frames():
+        for frame in running_on(self.frames()):
             count += 1
             tracked += any(person.joints is not None for person in frame.people)
             duration = max(duration, frame.time)
@@ -112,8 +113,8 @@ class Recording(ABC):
 
 
 def duration_of(frames: Iterable[Frame]) -> float:
-    """The time of the latest of these frames, in seconds."""
-    return max((frame.time for frame in frames), default=0.0)
+    """The time of the latest of these frames in seconds, which runs on where their clock restarts."""
+    return max((frame.time for frame in running_on(frames)), default=0.0)
 
 
 def assumed_rate(fps: float) -> str:

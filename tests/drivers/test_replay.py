@@ -59,31 +59,65 @@ def test_looping_nothing_ends():
     assert replay.read(60) is None and replay.state == "ended"
 
 
+def arrive(replay):
+    """The frames that lead up to a seek's target, and the frame there."""
+    frames = take(replay, 1)
+    while replay.leading_in:
+        frames += take(replay, 1)
+    return frames
+
+
 @pytest.mark.parametrize("stored", [False, True])
-def test_seeking_both_ways(tmp_path, stored):
-    tape = Tape([5.0 * n for n in range(20)])
+def test_a_seek_is_led_in_and_time_runs_on(tmp_path, stored):
+    tape = Tape([20.0 * n for n in range(20)])
     write_recording(tmp_path / "a.mcap", tape.frames())
     with Replay(open_recording(tmp_path / "a.mcap") if stored else tape, speed=None) as replay:
-        frames = take(replay, 1)
-        for target in (71, 10, -5, 1e9):
+        shown = take(replay, 1)
+        for target, expected, cut in (
+            (35, [1, 2], False),
+            (290, [12, 13, 14, 15], True),
+            (30, [0, 1, 2], True),
+            (-5, [0], True),
+            (1e9, [16, 17, 18, 19], True),
+        ):
             replay.seek(target)
-            frames += take(replay, 1 if target > 100 else 2)
-        assert numbers(frames) == [0, 15, 16, 2, 3, 0, 1, 19] and replay.position == 95
-        assert [frame.cut for frame in frames] == [False, True] * 4
-        assert (np.diff([frame.time for frame in frames]) > 0).all()
+            frames = arrive(replay)
+            assert numbers(frames) == expected
+            assert [frame.cut for frame in frames] == [cut] + [False] * (len(frames) - 1)
+            shown.append(frames[-1])
+        assert replay.position == 380
+        assert (np.diff([frame.time for frame in shown]) > 0).all()
 
 
-def test_a_paused_replay_shows_only_the_frame_that_is_sought():
+def test_a_paused_replay_stops_at_the_frame_that_is_sought():
     replay = Replay(Tape([0, 3600, 7200, 10_800]))
     take(replay, 1)
     replay.pause(True)
     assert replay.read(0.05) is None
     for target, number in ((7000, 2), (10_800, 3), (3600, 1)):
         threading.Timer(0.02, replay.seek, [target]).start()
-        assert numbers(take(replay, 1)) == [number]
+        assert numbers(arrive(replay)) == [number]
         assert replay.read(0.05) is None and replay.state == "streaming"
     threading.Timer(0.02, replay.pause, [False]).start()
     assert numbers(take(replay, 1)) == [2]
+
+
+def test_a_replay_can_wait_at_its_end():
+    replay = Replay(Tape([0, 1]), speed=None)
+    replay.waits_at_end = True
+    take(replay, 2)
+    assert replay.read(0.01) is None and replay.paused and replay.state == "streaming"
+    replay.seek(0)
+    assert numbers(take(replay, 1)) == [0]
+
+
+def test_the_parts_of_a_clock_that_restarts_follow_each_other():
+    replay = Replay(Tape([0, 1, 2, 0, 1, 2, 0, 1]), speed=None)
+    assert replay.duration == pytest.approx(5 + 2 / 30)
+    replay.seek(3)
+    frames = arrive(replay)
+    assert numbers(frames) == [0, 1, 2, 3, 4] and replay.position == pytest.approx(3 + 1 / 30)
+    assert [frame.cut for frame in frames] == [False, False, False, False, True]
 
 
 @pytest.mark.parametrize("speed", [0, -1, float("nan")])
