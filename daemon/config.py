@@ -19,6 +19,7 @@ from kinact.drivers.formats import ReadOptions
 from kinact.drivers.network.curve import Security
 from kinact.drivers.sensors.registry import SENSORS, SensorConfig
 from kinact.models.perception.selection import Follow, Zone
+from kinact.models.recognition.settings import LabelSettings
 
 #: A configuration is a page long. Anything longer, in bytes, is some other file.
 MAX_SIZE = 65_536
@@ -56,6 +57,8 @@ class Config(OutputTables, frozen=True, forbid_unknown_fields=True):
     model: Path | None = None
     #: One value, or one for each label with the key "*" for all others.
     sensitivity: Sensitivity | dict[str, Sensitivity] = field(default_factory=dict)
+    #: Settings for each label, with the key "*" for all others.
+    labels: dict[str, LabelSettings] = field(default_factory=dict)
     track: bool = True
     follow: Follow = "everyone"
     zone: Zone | None = None
@@ -89,7 +92,7 @@ class Config(OutputTables, frozen=True, forbid_unknown_fields=True):
     @property
     def engine_options(self) -> dict[str, Any]:
         """The settings that `Engine` takes."""
-        shared = {key: getattr(self, key) for key in ("follow", "zone", "track", "sensor")}
+        shared = {key: getattr(self, key) for key in ("labels", "follow", "zone", "track", "sensor")}
         return shared | {"sensitivity": self.sensitivities}
 
     @property

@@ -20,6 +20,7 @@ from kinact.drivers.frame import Frame
 from kinact.drivers.source import Source, SourceState
 from kinact.models.engine import Engine, Snapshot, check_feed
 from kinact.models.recognition.model import Model
+from kinact.models.recognition.settings import report_unknown
 from kinact.models.recognition.store import load_model
 
 log = logging.getLogger(__name__)
@@ -40,6 +41,7 @@ class Service:
     """
 
     def __init__(self, config: Config, source: Source, model: Model) -> None:
+        report_unknown(model, config.sensitivities, config.labels)
         self.config = config
         self.source = source
         self._fallback = open_fallback(config)
@@ -90,7 +92,7 @@ class Service:
     def swap_model(self, model: Model) -> None:
         """Use another model from the next frame on. Raises KinactError if the source cannot feed it."""
         self._check_sources(model)
-        model.recogniser()  # Whatever it prepares on first use is prepared here, not on the frame loop.
+        report_unknown(model, self.config.sensitivities, self.config.labels)
         self._model = model
 
     def run(self) -> None:

@@ -1,8 +1,9 @@
-"""From frames to messages, without sockets, threads or a clock: the part that `run` and `detect` share."""
+"""From frames to messages, without sockets, threads or a clock: the one loop of `run`, `detect` and `evaluate`."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import count
 from os import PathLike
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,13 +16,15 @@ from kinact.models.messages import MessageFactory
 from kinact.models.perception.pipeline import Perception
 from kinact.models.perception.selection import Follow, Selection, Zone
 from kinact.models.recognition.model import Model
-from kinact.models.recognition.recogniser import Recogniser
-from kinact.models.recognition.spotter import Decision
+from kinact.models.recognition.recogniser import Decision, Event, Observation, Recogniser, weigh
+from kinact.models.recognition.settings import LabelSettings, rules_for
 from kinact.models.recognition.store import load_model
 
 if TYPE_CHECKING:
     from kinact.models.pushing import PushedFrames
 
+#: The frames that are recognised together when they are at hand: skeletons, and depth images.
+BLOCK, DEPTH_BLOCK = 256, 8
 #: Seconds in which a new model recognises an action that the old one has already announced.
 RECOGNISED_WITHIN = 2.0
 
@@ -35,21 +38,31 @@ class Snapshot(NamedTuple):
 
 
 @dataclass(slots=True)
-class _Track:
+class _Watched:
     person: Person
     recogniser: Recogniser
     #: The action that was under way when the model changed, and the time until which it is not news.
     announced: tuple[str | None, float] = None, 0.0
 
-    def is_news(self, label: str, time: float) -> bool:
-        return label != self.announced[0] or time > self.announced[1]
+
+class _Observed(NamedTuple):
+    """A frame whose decisions are yet to be made: who left, and for the others whether they are new."""
+
+    frame: Frame
+    left: list[_Watched]
+    people: list[tuple[_Watched, Person, bool, Observation | None]]
+
+
+def _events_only(topic: str) -> bool:
+    return not topic.startswith(("state/", "skeleton/"))
 
 
 class Engine:
     """Recognises the actions of each person in the frames of one source.
 
-    `model` is a `Model` or the path of one, by default the starter model.
-    `state/` and `skeleton/` messages are built only for the topics that `wants` accepts.
+    `model` is a `Model` or the path of one, by default the starter model. `sensitivity` runs from 0 to 1,
+    and it and `labels` may be given for each label, with `*` for the others. `action/` and `person/` messages
+    are always built, and the rest for the topics that `wants` accepts: by default all but those of every frame.
     """
 
     def __init__(
@@ -57,17 +70,22 @@ class Engine:
         model: Model | str | PathLike[str] | None = None,
         *,
         sensitivity: Mapping[str, float] | float = 0.5,
+        labels: Mapping[str, LabelSettings] | None = None,
         follow: Follow = "everyone",
         zone: Zone | None = None,
         track: bool = True,
         sensor: str = "kinact",
         source: Origin = "live",
-        wants: Callable[[str], bool] = lambda _: False,
+        wants: Callable[[str], bool] = _events_only,
     ) -> None:
         model = load_model(model) if model is None or isinstance(model, str | PathLike) else model
         self._sensitivity = dict(sensitivity) if isinstance(sensitivity, Mapping) else {"*": sensitivity}
-        model.recogniser(self._sensitivity)  # Refuses an unknown label now, not when someone walks in.
+        self._settings = labels or {}
         self.model = model
+        self._rules = rules_for(model, self._sensitivity, self._settings)
+        self._ids = count(1)
+        #: The ends of the actions that a change of model cut short. They go out with the next messages.
+        self._overdue: list[Message] = []
         #: Replaced as a whole after each frame, so that other threads may read it.
         self.latest: Snapshot | None = None
         self.factory = MessageFactory(sensor, source)
@@ -75,13 +93,18 @@ class Engine:
         self._new_perception = partial(Perception, track=track)
         self._perception = self._new_perception()
         self._selection = Selection(follow, zone)
-        self._tracks: dict[int, _Track] = {}
+        self._watched: dict[int, _Watched] = {}
 
     def process(self, raw: Frame) -> list[Message]:
         """The messages that a frame causes. One that repeats an earlier time is skipped, and `latest` stays."""
         if not isinstance(raw, Frame):
             raise InputError(f"process takes a Frame, not {type(raw).__name__}. For an array, call push.")
-        return self._recognise(self._perception.process(raw))
+        return self._recognise([self._perception.process(raw)])
+
+    def process_all(self, frames: Iterable[Frame]) -> Iterator[Message]:
+        """The messages that `process` gives for each frame, several times as fast, a block at a time."""
+        for block in blocks(frames):
+            yield from self._recognise(map(self._perception.process, block))
 
     def push(self, time: float, joints: ArrayLike | None, person: int = 1) -> list[Message]:
         """The messages that one person's skeleton causes, at `time` in seconds.
@@ -89,7 +112,7 @@ class Engine:
         `joints` is (J, 3) in metres with y up, for J of 15, 20, 25, 32 or 33; NaN marks a missing joint. Push
         everyone in a frame with the same `time`, and None for a frame with nobody, so that people can leave.
         """
-        return self._recognise(self._pushed.frame(time, joints, person))
+        return self._recognise([self._pushed.frame(time, joints, person)])
 
     @cached_property
     def _pushed(self) -> "PushedFrames":
@@ -97,25 +120,11 @@ class Engine:
 
         return PushedFrames(self._perception.process)
 
-    def _recognise(self, frame: Frame | None) -> list[Message]:
-        if frame is None:
-            return []
-        self.factory.time = float(frame.time)
-        messages = self.reset() if frame.cut else []
-        people, watched = self._selection.update(frame)
-        messages += self._keep_only(watched)
-        decisions = {}
-        for person in people:
-            if (decision := self._watch(frame, person, messages)) is not None:
-                decisions[person.id] = decision
-        self.latest = Snapshot(frame, decisions, self.model.labels)
-        return messages
-
     def reset(self) -> list[Message]:
         """Forget everyone, as when the stream breaks or ends. Returns the messages of their leaving."""
-        self._selection.reset()
         self.latest = None
-        return self._keep_only(())
+        messages, self._overdue = self._overdue, []
+        return messages + self._farewells(self._forget())
 
     def restart(self) -> list[Message]:
         """`reset`, and forget the time, the room and the ids given out too, as when a replay is rewound."""
@@ -123,36 +132,96 @@ class Engine:
         return self.reset()
 
     def use(self, model: Model) -> None:
-        """Go on with another model. People stay, and sensitivities hold for the labels that it shares."""
-        self.model = model
-        decisions = self.latest.decisions if self.latest else {}
-        for id, track in self._tracks.items():
-            track.recogniser = self._recogniser()
+        """Go on with another model. People stay, and settings hold for the labels that it shares."""
+        self.model, self._rules = model, rules_for(model, self._sensitivity, self._settings)
+        decisions, time = self.latest.decisions if self.latest else {}, self.factory.time
+        for id, watched in self._watched.items():
+            self._overdue += self._told(watched, watched.recogniser.close(time))
+            watched.recogniser = Recogniser(model, self._rules, time)
             if id in decisions and decisions[id].label is not None:
-                track.announced = decisions[id].label, self.factory.time + RECOGNISED_WITHIN
+                watched.announced = decisions[id].label, time + RECOGNISED_WITHIN
 
-    def _watch(self, frame: Frame, person: Person, messages: list[Message]) -> Decision | None:
-        factory, track = self.factory, self._tracks.get(person.id)
-        if track is None:
-            track = self._tracks[person.id] = _Track(person, self._recogniser())
-            messages.append(factory.presence(person, "enter"))
-        track.person = person
-        decision = track.recogniser.update(frame, person)
-        if decision and decision.action and track.is_news(decision.action.label, frame.time):
-            messages.append(factory.action(person, decision.action))
-        if decision is not None and self._wants(f"state/{person.id}/"):
-            messages.append(factory.state(person, decision, self.model.labels))
-        if person.joints is not None and self._wants(f"skeleton/{person.id}/"):
-            messages.append(factory.skeleton(person, person.joints))
-        return decision
+    def _recognise(self, frames: Iterable[Frame | None]) -> list[Message]:
+        """Observe every frame, weigh all observations in one go, and then decide frame by frame."""
+        observations: list[Observation] = []
+        block = [self._observe(frame, observations) for frame in frames if frame is not None]
+        if not block:
+            return []
+        evidence = iter(weigh(self.model, observations) if observations else ())
+        factory, wants = self.factory, self._wants
+        messages, self._overdue = self._overdue, []
+        for frame, left, people in block:
+            factory.time, decisions = float(frame.time), {}
+            if left:
+                messages += self._farewells(left)
+            for watched, person, new, observation in people:
+                watched.person = person
+                if new:
+                    messages.append(factory.presence(person, "enter"))
+                if observation is not None:
+                    decision = decisions[person.id] = watched.recogniser.decide(observation, next(evidence))
+                    if decision.events:
+                        messages += self._told(watched, decision.events)
+                    if wants(f"state/{person.id}/"):
+                        messages.append(factory.state(person, decision, self.model.labels))
+                if person.joints is not None and wants(f"skeleton/{person.id}/"):
+                    messages.append(factory.skeleton(person, person.joints))
+        self.latest = Snapshot(frame, decisions, self.model.labels)
+        return messages
 
-    def _keep_only(self, watched: Collection[int]) -> list[Message]:
-        gone = [id for id in self._tracks if id not in watched]
-        return [self.factory.presence(self._tracks.pop(id).person, "leave") for id in gone]
+    def _observe(self, frame: Frame, observations: list[Observation]) -> _Observed:
+        left = self._forget() if frame.cut else []
+        people, ids = self._selection.update(frame)
+        observed = _Observed(frame, left + self._keep_only(ids), [])
+        for person in people:
+            if new := person.id not in self._watched:
+                self._watched[person.id] = _Watched(person, Recogniser(self.model, self._rules, frame.time))
+            watched = self._watched[person.id]
+            if (observation := watched.recogniser.observe(frame, person)) is not None:
+                observations.append(observation)
+            observed.people.append((watched, person, new, observation))
+        return observed
 
-    def _recogniser(self) -> Recogniser:
-        known = {"*", *self.model.labels}
-        return self.model.recogniser({key: value for key, value in self._sensitivity.items() if key in known})
+    def _told(self, watched: _Watched, events: Sequence[Event]) -> list[Message]:
+        """The messages of those events that are news, and wanted."""
+        messages: list[Message] = []
+        for event in events:
+            step, action, _ = event
+            label, until = watched.announced
+            if step == "begin" and (action.label != label or self.factory.time > until):
+                action.id = next(self._ids)
+            if action.id and (step == "fire" or self._wants(f"progress/{action.label}/")):
+                messages.append(self.factory.event(watched.person, event))
+        return messages
+
+    def _farewells(self, left: Iterable[_Watched]) -> list[Message]:
+        messages = []
+        for watched in left:
+            messages += self._told(watched, watched.recogniser.close(self.factory.time))
+            messages.append(self.factory.presence(watched.person, "leave"))
+        return messages
+
+    def _forget(self) -> list[_Watched]:
+        self._selection.reset()
+        return self._keep_only(())
+
+    def _keep_only(self, ids: Collection[int]) -> list[_Watched]:
+        return [self._watched.pop(id) for id in list(self._watched) if id not in ids]
+
+
+def blocks(frames: Iterable[Frame]) -> Iterator[list[Frame]]:
+    """Frames in lists of a bounded size. If they end in an error, those before it are given first."""
+    block: list[Frame] = []
+    try:
+        for frame in frames:
+            block.append(frame)
+            if len(block) >= (BLOCK if frame.depth is None else DEPTH_BLOCK):
+                yield block
+                block = []
+    except KinactError:
+        yield block
+        raise
+    yield block
 
 
 def check_feed(

@@ -9,15 +9,17 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from kinact.client.messages import Action, Message, Origin, Point, Presence, Skeleton, State, Status
+from kinact.client.messages import Action, Message, Origin, Point, Presence, Progress, Skeleton, State, Status
 from kinact.drivers.frame import Person
 from kinact.drivers.skeleton import JOINTS
 from kinact.drivers.source import SourceState
-from kinact.models.recognition import spotter
+from kinact.models.recognition.recogniser import Decision, Event
 
 VERSION = 1
 #: Scores, and metres, keep four decimals: a tenth of a millimetre is finer than any sensor.
 DECIMALS = 4
+#: An event's score and progress are estimates. More digits would also differ between a block and single frames.
+ROUGH_DECIMALS = 2
 #: Ids never stop growing, so `seq` is kept for only this many people who have left and might return.
 REMEMBERED_PEOPLE = 256
 
@@ -35,24 +37,39 @@ class MessageFactory:
         self._seq: dict[str, int] = {}
         self._departed: deque[int] = deque()
 
-    def action(self, person: Person, action: spotter.Action) -> Action:
-        return Action(
-            **self._envelope(f"action/{action.label}/"),
+    def event(self, person: Person, event: Event) -> Action | Progress:
+        """The message of one step in an action."""
+        step, action, progress = event
+        if step == "fire":
+            return Action(
+                **self._envelope(f"action/{action.label}/"),
+                person=person.id,
+                label=action.label,
+                score=round(action.score, ROUGH_DECIMALS),
+                start=float(action.start),
+                side=action.side,
+                position=_position(person),
+                id=action.id,
+                count=action.count,
+            )
+        return Progress(
+            **self._envelope(f"progress/{action.label}/"),
             person=person.id,
             label=action.label,
-            score=round(float(action.score), DECIMALS),
+            id=action.id,
+            stage=step,
+            progress=round(progress, ROUGH_DECIMALS),
             start=float(action.start),
-            side=action.side,
-            position=_position(person),
+            end=action.end if step == "end" else None,
         )
 
-    def state(self, person: Person, decision: spotter.Decision, labels: tuple[str, ...]) -> State:
+    def state(self, person: Person, decision: Decision, labels: tuple[str, ...]) -> State:
         return State(
             **self._envelope(f"state/{person.id}/"),
             person=person.id,
             label=decision.label,
             since=float(decision.since),
-            scores=dict(zip(labels, _rounded(decision.scores), strict=True)),
+            scores=dict(zip(labels, _rounded(np.array(decision.scores)), strict=True)),
         )
 
     def skeleton(self, person: Person, joints: NDArray[np.float32]) -> Skeleton:

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from kinact.drivers import skeleton as s
 from kinact.models.track import RATE, Track
 
-_LANDMARKS = [s.HIP_CENTER, s.HEAD, s.WRIST_LEFT, s.WRIST_RIGHT, s.ANKLE_LEFT, s.ANKLE_RIGHT]
+LANDMARKS = [s.HIP_CENTER, s.HEAD, s.WRIST_LEFT, s.WRIST_RIGHT, s.ANKLE_LEFT, s.ANKLE_RIGHT]
 #: Slower than this, in metres a second, is jitter or sway.
 STILL = 0.2
 #: Less travel than this above `STILL`, in metres, is no motion.
@@ -21,7 +21,7 @@ def landmarks(track: Track) -> NDArray:
     from scipy.ndimage import gaussian_filter1d
 
     if track.joints is not None:
-        times, points = track.times, track.joints[:, _LANDMARKS]
+        times, points = track.times, track.joints[:, LANDMARKS]
     else:
         seen = {
             t: cloud for t, cloud in zip(track.times, track.clouds or (), strict=True) if cloud is not None

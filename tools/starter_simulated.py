@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from kinact.drivers.formats.labels import BACKGROUND
 from kinact.drivers.simulator.body import STANDING, Key, Stature, animate, pose_joints
 from kinact.drivers.simulator.performer import as_reported
-from kinact.models.descriptors.mtg.body import lengths
-from kinact.models.descriptors.mtg.bones import ARMS, facing, rotation, to_bones, to_joints, unit
+from kinact.models.descriptors.mtg.body import facing, lengths
+from kinact.models.descriptors.mtg.bones import ARMS, rotation, to_bones, to_joints, unit
 from kinact.models.track import RATE, Track
 from kinact.models.training.examples import Example
 from tools.starter_styles import STYLES

@@ -83,9 +83,10 @@ def window(folder: Path) -> None:
     poses = [frame.people[0].joints for frame in Performance().frames()] * 3
 
     def play(windows: camera_frame.Windows) -> None:
-        stream = camera_frame.MtgStream(windows)
+        descriptor = camera_frame.Mtg(windows)
+        stream = descriptor.stream()
         for tick, joints in enumerate(poses):
-            stream.push(tick / 30, joints)
+            descriptor.vectors([(stream, stream.push(tick / 30, joints))])
 
     spent = []
     for lengths in np.outer((1, 10), camera_frame.WINDOWS):

@@ -12,7 +12,8 @@ from benchmarks.yardstick.classifiers import Classifier, NearestNeighbour, Rocke
 from benchmarks.yardstick.methods import Method
 from benchmarks.yardstick.trials import Detector, Event
 from kinact.drivers import skeleton as s
-from kinact.models.descriptors.mtg.bones import facing, to_bones
+from kinact.models.descriptors.mtg.body import facing
+from kinact.models.descriptors.mtg.bones import to_bones
 from kinact.models.recognition.network import softmax
 from kinact.models.track import Track, interpolate
 from kinact.models.training import calibration

@@ -12,6 +12,7 @@ from kinact.drivers.formats import Recording, open_recording
 from kinact.models.engine import Engine, check_feed
 from kinact.models.evaluation.results import Outcome, judge
 from kinact.models.recognition.model import Model
+from kinact.models.recognition.settings import report_unknown
 from kinact.models.recognition.store import load_model
 from kinact.models.training.examples import Labelled
 
@@ -31,7 +32,7 @@ def detect_actions(recording: Recording, model: Model, config: Config | None = N
 def detect_files(paths: Sequence[Path], config: Config, jobs: int | None = None) -> Iterator[Finding]:
     """Each file's actions, in the order of `paths`, and the error that ended it if one did."""
     model = load_model(config.model)
-    model.recogniser(config.sensitivities)  # An unknown label is refused once, not for each file.
+    report_unknown(model, config.sensitivities, config.labels)
     jobs = count_jobs(paths, jobs)
     # One process passes each action on as it is found; several can only hand over whole files.
     for findings in spread(partial(_findings if jobs == 1 else _all_findings, model, config), paths, jobs):

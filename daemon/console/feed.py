@@ -13,7 +13,7 @@ from kinact.daemon.console.pictures import depth_picture, millimetres
 from kinact.drivers.errors import KinactError
 from kinact.drivers.frame import Frame, Person, without_depth
 from kinact.models.engine import Snapshot
-from kinact.models.recognition.spotter import Decision
+from kinact.models.recognition.recogniser import Decision
 
 #: The events that a browser is told of when it connects.
 EVENTS = 100
@@ -121,5 +121,5 @@ def _describe_person(person: Person, decision: Decision | None) -> dict[str, Any
         "joints": millimetres(person.joints),
         "position": millimetres(person.position),
         "label": decision and decision.label,
-        "scores": decision and [round(score, 3) for score in decision.scores.tolist()],
+        "scores": decision and [round(score, 3) for score in decision.scores],
     }

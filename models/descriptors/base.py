@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import ClassVar, Protocol, Self
+from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +14,8 @@ from kinact.models.track import Track
 class Stream(Protocol):
     """One person's sliding windows."""
 
-    def push(self, time: float, observation: NDArray) -> NDArray | None:
-        """The float32 vector for the windows that end with this observation, or None if it adds nothing."""
+    def push(self, time: float, observation: NDArray) -> Any:
+        """What `Descriptor.vectors` needs of the next observation, or None if that adds nothing."""
 
 
 class Descriptor(ABC):
@@ -54,6 +54,14 @@ class Descriptor(ABC):
     def stream(self) -> Stream:
         """Empty windows for one person."""
 
+    def vectors(self, pushed: Sequence[tuple[Any, Any]]) -> NDArray:
+        """The float32 vectors (N, D) for N pairs of a stream and what its `push` returned.
+
+        Each is passed once, and in order. Many at a time, of one person or of several, cost far less each.
+        By default, `push` has returned the vector itself.
+        """
+        return np.array([vector for _, vector in pushed])
+
     @abstractmethod
     def windows(self, track: Track, at: NDArray) -> NDArray:
-        """What `stream` gives at the rising frame indices `at` of a track on the grid of ticks: (len(at), D)."""
+        """What `vectors` gives at the rising frame indices `at` of a track on the grid of ticks: (len(at), D)."""

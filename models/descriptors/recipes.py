@@ -6,7 +6,7 @@ from kinact.drivers.frame import Input
 from kinact.models.descriptors.base import Descriptor
 
 RECIPES: dict[str, dict[Input, str]] = {
-    "default": {"skeleton": "body-3dmtg", "depth": "body-egti"},
+    "default": {"skeleton": "limb-3dmtg", "depth": "body-egti"},
     "3dmtg": {"skeleton": "3dmtg"},
     "egti": {"depth": "egti"},
 }
@@ -15,6 +15,7 @@ RECIPES: dict[str, dict[Input, str]] = {
 DESCRIPTORS = {
     "3dmtg": ("mtg.camera_frame", "Mtg"),
     "body-3dmtg": ("mtg.body_frame", "BodyMtg"),
+    "limb-3dmtg": ("mtg.limb_motion", "LimbMotion"),
     "egti": ("egti.bag_of_words", "Egti"),
     "body-egti": ("egti.ordered_words", "BodyEgti"),
 }

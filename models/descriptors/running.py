@@ -32,13 +32,22 @@ class Readout:
 
     def over(self, rows: NDArray, at: NDArray) -> NDArray:
         """The sums (len(at), K, C) at the indices `at` of all rows (T, C), as `RunningSums` gives them."""
-        past = self.history(rows[0])
-        sums = np.concatenate([past, past[-1] + rows.cumsum(axis=0, dtype=float)])
-        return self.weights @ sums[at[:, None] + self.reach + 1 - self.lags]
+        return self.at(_continued(self.history(rows[0]), rows), at)
+
+    def at(self, sums: NDArray, at: NDArray) -> NDArray:
+        """The sums (len(at), K, C) from prefix sums whose first `reach + 1` are history."""
+        return self.weights @ sums.take(at[:, None] + (self.reach + 1 - self.lags), axis=0)
+
+
+def _continued(sums: NDArray, rows: NDArray) -> NDArray:
+    """Prefix sums, followed by those of further rows."""
+    joined = np.concatenate([sums, rows])
+    np.cumsum(joined[len(sums) - 1 :], axis=0, out=joined[len(sums) - 1 :])
+    return joined
 
 
 class RunningSums:
-    """A `Readout` of rows that arrive one by one. The first row stands in for all before it."""
+    """A `Readout` of rows that arrive singly or in blocks. The first row stands in for all before it."""
 
     def __init__(self, readout: Readout) -> None:
         self._readout = readout
@@ -49,17 +58,26 @@ class RunningSums:
     def push(self, row: NDArray) -> None:
         """Add the next row (C,)."""
         if self._newest + 1 == len(self._sums):
-            # Moving the kept half to the front also restarts it from zero, so nothing drifts over months.
-            reach = self._readout.reach
-            kept = self._sums[reach + 1 :] if len(self._sums) else self._readout.history(row)
-            self._sums = np.concatenate([kept - kept[0]] * 2)
-            self._newest = reach
+            self._sums, self._newest = np.concatenate([self._kept(row)] * 2), self._readout.reach
         np.add(self._sums[self._newest], row, out=self._sums[self._newest + 1])
         self._newest += 1
 
-    def read(self) -> NDArray:
+    def read(self, out: NDArray | None = None) -> NDArray:
         """The sums (K, C) that end with the newest row."""
-        return self._readout.weights.dot(self._sums[: self._newest + 1].take(self._backwards, axis=0))
+        return self._readout.weights.dot(self._sums[: self._newest + 1].take(self._backwards, axis=0), out)
+
+    def extend(self, rows: NDArray) -> NDArray:
+        """Add rows (T, C), and return the sums (T, K, C) that end with each."""
+        self._sums = _continued(self._kept(rows[0]), rows)
+        self._newest = len(self._sums) - 1
+        return self._readout.at(self._sums, np.arange(len(rows)))
+
+    def _kept(self, first: NDArray) -> NDArray:
+        """The prefix sums that are still in reach, restarted from zero so that nothing drifts over months."""
+        if not len(self._sums):
+            return self._readout.history(first)
+        kept = self._sums[self._newest - self._readout.reach : self._newest + 1]
+        return kept - kept[0]
 
 
 class Ticker:
@@ -84,4 +102,6 @@ class Ticker:
         self._clock += count / RATE
         self._clock += self.FOLLOW * (time - self._clock)
         self._joints = joints
+        if count == 1:
+            return [joints]
         return [*(previous + (joints - previous) * (tick / count) for tick in range(1, count)), joints]

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 from kinact.client.messages import Action
 from kinact.drivers.formats import ReadOptions, open_recording
 from kinact.drivers.formats.labels import BACKGROUND, Span
-from kinact.models.engine import Engine, check_feed
+from kinact.models.engine import Engine, blocks, check_feed
 from kinact.models.evaluation.events import Tally
+from kinact.models.perception.pipeline import Perception
 from kinact.models.recognition.model import Model
-from kinact.models.recognition.spotter import Spotter
 from kinact.models.training.examples import Labelled, check_spans, read_clip
 
 #: The sensitivities at which the trade-off between misses and false events is measured.
@@ -51,25 +51,17 @@ def judge(
         return Outcome(item, named[0] if named else BACKGROUND)
     recording = open_recording(item.path, read)
     check_feed(str(item.path), recording.inputs, model, options.get("track", True))
-    engine = Engine(model, **options)
-    factory = engine.factory
-    thresholds = [model.thresholds_at(sensitivity) for sensitivity in SWEEP] if sweep else []
-    spotters: dict[int, list[Spotter]] = defaultdict(lambda: [model.spotter(0.0) for _ in thresholds])
-    events: list[Event] = []
-    swept: list[list[Event]] = [[] for _ in thresholds]
-    for frame in recording.frames():
-        previous, messages = engine.latest, engine.process(frame)
-        events += [(message.time, message.label) for message in messages if isinstance(message, Action)]
-        for person, decision in (
-            engine.latest.decisions.items()
-            if sweep and engine.latest and engine.latest is not previous
-            else ()
-        ):
-            for spotter, limits, fired in zip(spotters[person], thresholds, swept, strict=True):
-                if spotter.decide(factory.time, decision.scores.tolist(), limits[decision.inputs]):
-                    fired.append((factory.time, model.labels[spotter.active or 0]))
-    check_spans(item, factory.time)
-    return Outcome(item, None, factory.time, events, swept)
+    variants = [options, *({**options, "sensitivity": value} for value in SWEEP if sweep)]
+    engines = [Engine(model, **variant) for variant in variants]
+    events: list[list[Event]] = [[] for _ in engines]
+    # People are found and tracked once, for all engines.
+    for block in blocks(
+        filter(None, map(Perception(options.get("track", True)).process, recording.frames()))
+    ):
+        for engine, own in zip(engines, events, strict=True):
+            own += [(m.time, m.label) for m in engine.process_all(block) if isinstance(m, Action)]
+    check_spans(item, seconds := engines[0].factory.time)
+    return Outcome(item, None, seconds, events[0], events[1:])
 
 
 class Timeline(NamedTuple):

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from kinact.drivers.frame import Frame, Person
 from kinact.drivers.skeleton import JOINTS, PARENTS
 from kinact.drivers.timing import SteadyClock
+from kinact.models.perception.identity import Identities
 
 #: No sensor sees this far, in metres: a joint beyond it is a fault.
 MAX_RANGE = 100.0
@@ -16,10 +17,11 @@ MIN_JOINTS = 6
 
 
 class Cleaner:
-    """Makes time run strictly forward, and every skeleton whole and finite."""
+    """Makes time run strictly forward, every skeleton whole and finite, and each body keep its id."""
 
     def __init__(self) -> None:
         self._clock = SteadyClock()
+        self._identities = Identities()
         self._poses: dict[int, NDArray[np.float32]] = {}
 
     def clean(self, frame: Frame) -> Frame | None:
@@ -39,7 +41,10 @@ class Cleaner:
                 self._poses[person.id] = person.joints
             if person.joints is not None or person.mask is not None:
                 people[person.id] = person
-        return Frame(time, tuple(people.values()), frame.depth, frame.intrinsics, frame.segmented, cut)
+        if cut:
+            self._identities = Identities()
+        named = self._identities.name(time, tuple(people.values()))
+        return Frame(time, named, frame.depth, frame.intrinsics, frame.segmented, cut)
 
 
 def complete(person: Person, joints: NDArray[np.float32], previous: NDArray[np.float32] | None) -> Person:

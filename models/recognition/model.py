@@ -1,26 +1,24 @@
 """A trained model: for each input a descriptor and its classifiers, and what spotting needs."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from kinact.drivers.errors import KinactError
 from kinact.drivers.frame import Input
 from kinact.models.descriptors.base import Descriptor
 from kinact.models.recognition.network import Network, softmax
-from kinact.models.recognition.recogniser import Recogniser
 from kinact.models.recognition.side import Limbs
-from kinact.models.recognition.spotter import Spotter
+from kinact.models.recognition.stages import pooling
 from kinact.models.track import Track
 
 #: The most labels that a model may have.
 MAX_LABELS = 500
-#: Sensitivity 1 and 0 move the log-odds of a threshold down and up by this much.
-SENSITIVITY_RANGE = 3.0
 
 
 class Gesture(msgspec.Struct, frozen=True):
@@ -36,11 +34,13 @@ class Gesture(msgspec.Struct, frozen=True):
     held: bool = False
     #: The label that its mirror image was taught as, if any.
     mirror: str | None = None
+    #: Whether a run of cycles, as in a wave, is one action. None in a model that cannot count.
+    whole_run: bool | None = None
 
 
 @dataclass(frozen=True)
 class Branch:
-    """One input's classifiers. `clips` scores the labels; `windows` scores them and, last, background."""
+    """One input's classifiers. `clips` scores the labels; `windows` their stages and, last, background."""
 
     descriptor: Descriptor
     clips: Network
@@ -64,8 +64,15 @@ class Model:
     branches: Mapping[Input, Branch]
     #: The score at which an action fires, for each combination of inputs.
     thresholds: Mapping[str, float]
+    #: How many stages of an action the stream's networks tell apart.
+    stages: int = 1
+    #: The slope and the intercept that take the log-odds of a label as it fires to those of its being right.
+    calibration: tuple[float, float] = 1.0, 0.0
+    #: The model that knows the last `kept` of the gestures. It shares the skeleton branch's windows.
+    base: "Model | None" = None
+    kept: int = 0
 
-    @property
+    @cached_property
     def labels(self) -> tuple[str, ...]:
         """The labels, in the order of all scores."""
         return tuple(gesture.label for gesture in self.gestures)
@@ -83,6 +90,9 @@ class Model:
             "labels": list(self.labels),
             "examples": {gesture.label: gesture.examples for gesture in self.gestures},
             "held poses": [gesture.label for gesture in self.gestures if gesture.held],
+            "built in": list(self.labels[self._taught :]),
+            "each cycle counts": [g.label for g in self.gestures if g.whole_run is False and not g.held],
+            "a run is one action": [g.label for g in self.gestures if g.whole_run],
             "either side": [gesture.label for gesture in self.gestures if gesture.mirror == gesture.label],
             "mirror images": [
                 f"{g.label} and {g.mirror}" for g in self.gestures if g.mirror and g.label < g.mirror
@@ -95,33 +105,75 @@ class Model:
         """Each label's probability for a cut clip, which must have one of the model's inputs."""
         fed = [branch for kind, branch in self.branches.items() if kind in track.inputs]
         logits = [branch.clips.logits(branch.descriptor.clip(track)) for branch in fed]
-        return softmax(np.average(logits, axis=0, weights=[branch.clip_weight for branch in fed]))
+        scores = softmax(np.average(logits, axis=0, weights=[branch.clip_weight for branch in fed]))
+        if self.base is None or track.joints is None:
+            return np.pad(scores, (0, self.kept))
+        # Neither classifier of clips can say "none of mine", so the stream's network chooses between them.
+        played, branch = track.on_ticks(), self.branches["skeleton"]
+        windows = branch.descriptor.windows(played, np.arange(len(played.times)))
+        taught = self.evidence(self.logits("skeleton", windows))[:, : self._taught].max()
+        built_in = self.base.classify(track)[self._kept_indices]
+        return np.concatenate([taught * scores, (1 - taught) * built_in / built_in.sum()])
 
-    def recogniser(self, sensitivity: Mapping[str, float] | float = 0.5) -> Recogniser:
-        """Empty windows and a spotter for one person."""
-        return Recogniser(self, self.thresholds_at(sensitivity))
+    def logits(self, kind: Input, vectors: NDArray) -> NDArray:
+        """What one input's networks make of windows (N, D): this model's own logits, and then its base's."""
+        own = self.branches[kind].windows.logits(vectors)
+        if self.base is None or kind != "skeleton":
+            return own
+        return np.concatenate([own, self.base.logits(kind, vectors)], axis=1)
 
-    def spotter(self, time: float) -> Spotter:
-        """A spotter for this model's labels that starts at `time`."""
-        return Spotter(time, [gesture.lead for gesture in self.gestures])
+    def fused(self, logits: Mapping[Input, NDArray]) -> NDArray:
+        """One window's `logits`, from those of each input that it has."""
+        classes = self._taught * self.stages + 1
+        weights = np.array([self.branches[kind].window_weight for kind in logits], np.float32)
+        own = weights @ [values[:classes] for values in logits.values()] / weights.sum()
+        if self.base is None:
+            return own
+        silent = np.append(np.full(len(self.base.labels) * self.base.stages, -np.inf), 0)
+        return np.concatenate([own, logits["skeleton"][classes:] if "skeleton" in logits else silent])
 
-    def thresholds_at(self, sensitivity: Mapping[str, float] | float) -> dict[frozenset[str], list[float]]:
-        """Each label's threshold, for each combination of inputs.
+    def evidence(self, logits: NDArray) -> NDArray:
+        """What the spotter takes (N, 2 * labels), from `logits` (N, classes).
 
-        Sensitivity runs from 0 (fewest false events) to 1 (fewest misses). In a mapping by label, `*` is the
-        value for the labels that it does not name.
+        A built-in label gets only the probability that the taught ones leave, so that of two alike motions
+        the taught one fires.
         """
-        chosen = dict(sensitivity) if isinstance(sensitivity, Mapping) else {"*": sensitivity}
-        for label, value in chosen.items():
-            if label not in ("*", *self.labels):
-                raise KinactError(
-                    f"A sensitivity is set for {label!r}, but the model's labels are {', '.join(self.labels)}."
-                )
-            if not 0 <= value <= 1:
-                raise KinactError(f"A sensitivity must lie between 0 and 1, not {value}.")
-        values = np.array([chosen.get(label, chosen.get("*", 0.5)) for label in self.labels])
-        factor = np.exp(SENSITIVITY_RANGE * (1 - 2 * values))
-        return {
-            frozenset(key.split("+")): (t * factor / (t * factor + 1 - t)).tolist()
-            for key, t in self.thresholds.items()
-        }
+        matrix = pooling(self._taught, self.stages)
+        own = softmax(logits[:, : len(matrix)])
+        if self.base is None:
+            return own.dot(matrix)
+        built_in = self.base.evidence(logits[:, len(matrix) :]).reshape(len(own), 2, -1)[
+            ..., self._kept_indices
+        ]
+        parts = own.dot(matrix).reshape(len(own), 2, -1), built_in * own[:, -1:, None]
+        return np.concatenate(parts, axis=2).reshape(len(own), -1)
+
+    def threshold(self, index: int, inputs: str) -> float:
+        """The probability at which a label fires by default, given the `inputs_key` of what is seen."""
+        return (
+            self.base.thresholds["skeleton"]
+            if self.base and index >= self._taught
+            else self.thresholds[inputs]
+        )
+
+    def chance(self, index: int, probability: float) -> float:
+        """The chance that an event is right, if its label had this probability as it fired."""
+        slope, intercept = (self.base if self.base and index >= self._taught else self).calibration
+        odds = (probability + 1e-6) / (1 + 1e-6 - probability)
+        return 1 / (1 + math.exp(-intercept) * odds**-slope)
+
+    @property
+    def _taught(self) -> int:
+        return len(self.gestures) - self.kept
+
+    @cached_property
+    def _kept_indices(self) -> list[int]:
+        return [self.base.labels.index(label) for label in self.labels[self._taught :]] if self.base else []
+
+
+def shares_windows(branches: Mapping[Input, Branch], base: Model) -> bool:
+    """Whether a model with these branches can keep labels of `base`."""
+    both = (
+        own["skeleton"].descriptor.name if "skeleton" in own else None for own in (branches, base.branches)
+    )
+    return len(set(both)) == 1 and "skeleton" in branches

@@ -31,4 +31,6 @@ class Network:
 
 def softmax(logits: NDArray) -> NDArray:
     """Probabilities along the last axis."""
-    return np.exp(logits - np.logaddexp.reduce(logits, axis=-1, keepdims=True))
+    raised = np.exp(logits - np.maximum.reduce(logits, axis=-1, keepdims=True))
+    raised /= np.add.reduce(raised, axis=-1, keepdims=True)
+    return raised

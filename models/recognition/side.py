@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinact.drivers import skeleton as s
-from kinact.models.recognition.spotter import Side
 
 Limbs = Literal["arms", "legs"]
+Side = Literal["left", "right", "both"]
 
 _ENDS = {"arms": [s.WRIST_LEFT, s.WRIST_RIGHT], "legs": [s.ANKLE_LEFT, s.ANKLE_RIGHT]}
 _ROOTS = {"arms": [s.SHOULDER_LEFT, s.SHOULDER_RIGHT], "legs": [s.HIP_LEFT, s.HIP_RIGHT]}

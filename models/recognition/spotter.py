@@ -1,84 +1,165 @@
-"""Turns a score for each frame into one event for each action."""
+"""Follows one person's actions from start to end, from each label's probability and progress at each frame."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from numpy.typing import NDArray
 
-Side = Literal["left", "right", "both"]
-
-#: Scores are averaged with this time constant, in seconds, so that one odd frame fires nothing.
+#: Evidence is averaged with this time constant, in seconds, so that one odd frame fires nothing.
 SMOOTHING = 0.1
-#: An action is over once its score has fallen below this.
-RELEASE = 0.15
-#: An action needs at least this share of its usual time after the last event; sooner, it is that one's tail.
+#: The best label is a candidate from this probability on, and lapses below it.
+CANDIDATE = 0.15
+#: A candidate is announced as begun from this probability on.
+LIKELY = 0.35
+#: The progress from which an action may fire, and from which it is over.
+READY, FINISHED = 0.55, 0.9
+#: Progress that falls by this much, to below `READY`, is that of the next repetition.
+RESTART = 0.3
+#: An action needs at least this share of its usual time after the last one; sooner, it is that one's tail.
 SPACING = 0.7
-#: A label whose score comes back within this many seconds is still the same action.
+#: A label whose probability comes back within this many seconds is still the same action.
 MIN_PAUSE = 0.3
 
-
-@dataclass(slots=True)
-class Action:
-    """One performed action. `start` is an estimate, in the source's seconds."""
-
-    label: str
-    score: float
-    start: float
-    side: Side | None
+Step = Literal["begin", "update", "fire", "end", "cancel"]
 
 
-@dataclass(slots=True)
-class Decision:
-    """What one person is doing at one frame. `action` is set on the one frame where an action fires."""
+class Rule(NamedTuple):
+    """How one label is spotted."""
 
-    scores: NDArray
-    label: str | None
-    since: float
-    #: The inputs that the scores came from.
-    inputs: frozenset[str] = frozenset()
-    action: Action | None = None
+    #: The model's own threshold, and the one that the user's sensitivity makes of it.
+    reference: float
+    threshold: float
+    #: The usual seconds from the start of the action to its event.
+    lead: float
+    #: The seconds for which it must stay above the threshold, and in which it does not fire again.
+    hold: float = 0.0
+    cooldown: float = 0.0
+
+
+@dataclass(slots=True, eq=False)
+class Candidate:
+    """What may be one action. Times are the source's."""
+
+    label: int
+    #: When it was first seen, and how far along it then was.
+    began: float
+    first: float
+    #: The furthest that it has got, and the last time at which it was still going on.
+    progress: float
+    going: float
+    #: Whether it has passed the model's own threshold. Then no other label can take its place.
+    confirmed: bool = False
+    lapsed: float | None = None
+    #: The last time at which it was not ready to fire.
+    unready: float = -math.inf
+    fired: bool = False
+    #: Whether its `begin` has been given, and whether nothing more is to be told of it.
+    announced: bool = False
+    silent: bool = False
+
+
+class Change(NamedTuple):
+    """News of a candidate."""
+
+    step: Step
+    candidate: Candidate
+    progress: float
 
 
 class Spotter:
-    """Fires when a label's score passes its threshold, then waits until that action is over.
+    """Cuts a stream into candidates, and fires each at most once.
 
-    Classifiers are taught to score an action only once it is well under way. So the score falls even between
-    two actions with no pause, and stays up through a long wave or a held pose. `leads` are each
-    label's usual seconds from the start of the action to its event.
+    Where candidates begin and end depends on the model alone. The user's threshold only decides which of them
+    fire, so lowering it never loses an action.
     """
 
-    def __init__(self, time: float, leads: Sequence[float]) -> None:
-        self._leads = leads
-        self.scores: NDArray | None = None
-        #: The index of the label that has fired and is not over, and when it fired or the last one ended.
-        self.active: int | None = None
-        self.since = time
+    def __init__(self, time: float) -> None:
+        #: The smoothed evidence: each label's probability, and then each of those times its progress.
+        self.evidence: list[float] = []
+        self.current: Candidate | None = None
+        self._smoothed: NDArray | None = None
         self._time = time
-        self._last: int | None = None
-        self._fired = -math.inf
+        self._confirmed = -math.inf
+        self._fired: dict[int, float] = {}
 
-    def update(self, time: float, scores: NDArray, thresholds: Sequence[float]) -> bool:
-        """Take each label's probability at a frame. True if `active` has just fired."""
-        if self.scores is not None:
-            scores = scores + math.exp((self._time - time) / SMOOTHING) * (self.scores - scores)
-        self.scores, self._time = scores, time
-        return self.decide(time, scores.tolist(), thresholds)
+    def update(self, time: float, evidence: NDArray, rules: Sequence[Rule]) -> Sequence[Change]:
+        """Take a frame's evidence, as `stages.pooling` gives it."""
+        if self._smoothed is not None:
+            evidence = evidence + math.exp((self._time - time) / SMOOTHING) * (self._smoothed - evidence)
+        self._smoothed, self._time = evidence, time
+        values = self.evidence = evidence.tolist()
+        chance = max(values[: len(rules)])
+        if self.current is None and chance < CANDIDATE:
+            return ()
+        return list(self._follow(time, values, values.index(chance), rules))
 
-    def decide(self, time: float, values: list[float], thresholds: Sequence[float]) -> bool:
-        """`update` for scores that are already smoothed."""
-        if self.active is not None:
-            if values[self.active] >= min(RELEASE, thresholds[self.active] / 2):
-                return False
-            self.active, self.since = None, time
+    def close(self) -> Iterator[Change]:
+        """Give up the current candidate, as when its person leaves."""
+        candidate, self.current = self.current, None
+        if candidate:
+            yield from _conclude(candidate)
 
-        best = values.index(max(values))
-        if values[best] < thresholds[best] or time - self._fired < SPACING * self._leads[best]:
-            return False
-        resumed = best == self._last and time - self.since < MIN_PAUSE
-        self.active = self._last = best
-        if not resumed:
-            self._fired = time
-        self.since = self._fired
-        return not resumed
+    def _follow(self, time: float, values: list[float], best: int, rules: Sequence[Rule]) -> Iterator[Change]:
+        def progress(label: int) -> float:
+            return values[len(rules) + label] / (values[label] + 1e-9)
+
+        if candidate := self.current:
+            label = candidate.label
+            resumes = rules[label].reference if candidate.lapsed and candidate.confirmed else CANDIDATE
+            if values[label] >= resumes:
+                candidate.lapsed = None
+            elif candidate.lapsed is None:
+                candidate.lapsed = time
+                if candidate.progress >= FINISHED:
+                    yield from _conclude(candidate)
+            replaced = best != label and values[best] >= CANDIDATE
+            if (
+                (replaced and (candidate.lapsed or not candidate.confirmed))
+                or (candidate.lapsed and time - candidate.lapsed >= MIN_PAUSE)
+                or (values[label] >= CANDIDATE and progress(label) < min(READY, candidate.progress - RESTART))
+            ):
+                yield from self.close()
+        if self.current is None and values[best] >= CANDIDATE:
+            self.current = Candidate(best, time, progress(best), 0.0, time, unready=time)
+        if (candidate := self.current) and candidate.lapsed is None:
+            label = candidate.label
+            yield from self._advance(time, candidate, values[label], progress(label), rules[label])
+
+    def _advance(
+        self, time: float, candidate: Candidate, chance: float, progress: float, rule: Rule
+    ) -> Iterator[Change]:
+        candidate.progress = max(candidate.progress, progress)
+        if progress < FINISHED:
+            candidate.going = time
+        ready = progress >= READY and (
+            candidate.confirmed or candidate.first < READY or time - self._confirmed >= SPACING * rule.lead
+        )
+        if ready and not candidate.confirmed and chance >= rule.reference:
+            candidate.confirmed, self._confirmed = True, time
+        if not (passes := ready and chance >= rule.threshold):
+            candidate.unready = time
+        fires = passes and not candidate.fired and time - candidate.unready >= rule.hold
+        if not candidate.announced and time - self._fired.get(candidate.label, -math.inf) < rule.cooldown:
+            candidate.silent |= fires
+        elif candidate.silent:
+            return
+        elif candidate.announced:
+            yield Change("update", candidate, candidate.progress)
+        elif fires or (chance >= LIKELY and progress < FINISHED and rule.threshold <= 1):
+            candidate.announced = True
+            yield Change("begin", candidate, candidate.progress)
+        if fires and not candidate.silent:
+            candidate.fired, self._fired[candidate.label] = True, time
+            yield Change("fire", candidate, candidate.progress)
+
+
+def _conclude(candidate: Candidate) -> Iterator[Change]:
+    if candidate.announced and not candidate.silent:
+        yield (
+            Change("end", candidate, 1.0)
+            if candidate.fired
+            else Change("cancel", candidate, candidate.progress)
+        )
+    candidate.silent = True

@@ -18,14 +18,16 @@ from kinact.drivers.files import as_path, atomic_output
 from kinact.drivers.formats.labels import check_label
 from kinact.drivers.skeleton import JOINTS
 from kinact.models.descriptors.recipes import DESCRIPTORS, descriptor_class
-from kinact.models.recognition.model import MAX_LABELS, Branch, Gesture, Model, inputs_key
+from kinact.models.recognition.model import MAX_LABELS, Branch, Gesture, Model, inputs_key, shares_windows
 from kinact.models.recognition.network import Network
+from kinact.models.recognition.stages import STAGES
 
 FORMAT = "kinact-model"
-VERSION = 1
+VERSION = 2
 #: The most bytes that a model may unpack to.
 MAX_BYTES = 512 << 20
 _MANIFEST = "manifest.json"
+_BASE = "base/"
 _HEADS = ("clips", "windows")
 
 
@@ -45,10 +47,27 @@ class _Manifest(_Header):
     gestures: Annotated[tuple[Gesture, ...], msgspec.Meta(min_length=1, max_length=MAX_LABELS)]
     branches: Annotated[list[_BranchEntry], msgspec.Meta(min_length=1, max_length=2)]
     thresholds: dict[str, Annotated[float, msgspec.Meta(gt=0, lt=1)]]
+    # Version 1 has none of the following, and means their defaults.
+    stages: int = 1
+    calibration: tuple[
+        Annotated[float, msgspec.Meta(ge=0, le=9)], Annotated[float, msgspec.Meta(ge=-9, le=9)]
+    ] = 1.0, 0.0
+    base: "_Manifest | None" = None
+    kept: Annotated[int, msgspec.Meta(ge=0)] = 0
 
 
 def save_model(model: Model, path: str | PathLike[str]) -> None:
     """Write a model. `path` holds either all of it or what it held before."""
+    manifest, arrays = _taken_apart(model)
+    with atomic_output(as_path(path)) as temporary, zipfile.ZipFile(temporary, "w") as archive:
+        # A ZipInfo carries no date, so that equal models make equal files.
+        archive.writestr(zipfile.ZipInfo(_MANIFEST), msgspec.json.format(msgspec.json.encode(manifest)))
+        for key, array in arrays.items():
+            with archive.open(zipfile.ZipInfo(f"{key}.npy"), "w") as file:
+                np.lib.format.write_array(file, np.asarray(array), version=(1, 0), allow_pickle=False)
+
+
+def _taken_apart(model: Model) -> tuple[_Manifest, dict[str, NDArray]]:
     entries = []
     arrays: dict[str, NDArray] = {}
     for branch in model.branches.values():
@@ -58,13 +77,22 @@ def save_model(model: Model, path: str | PathLike[str]) -> None:
         for head, network in zip(_HEADS, (branch.clips, branch.windows), strict=True):
             arrays |= {f"{name}/{head}/weight{i}": array for i, array in enumerate(network.weights)}
             arrays |= {f"{name}/{head}/bias{i}": array for i, array in enumerate(network.biases)}
-    manifest = _Manifest(FORMAT, VERSION, model.recipe, model.gestures, entries, dict(model.thresholds))
-    with atomic_output(as_path(path)) as temporary, zipfile.ZipFile(temporary, "w") as archive:
-        # A ZipInfo carries no date, so that equal models make equal files.
-        archive.writestr(zipfile.ZipInfo(_MANIFEST), msgspec.json.format(msgspec.json.encode(manifest)))
-        for key, array in arrays.items():
-            with archive.open(zipfile.ZipInfo(f"{key}.npy"), "w") as file:
-                np.lib.format.write_array(file, np.asarray(array), version=(1, 0), allow_pickle=False)
+    manifest = _Manifest(
+        FORMAT,
+        VERSION,
+        model.recipe,
+        model.gestures,
+        entries,
+        dict(model.thresholds),
+        model.stages,
+        model.calibration,
+        None,
+        model.kept,
+    )
+    if model.base:
+        manifest.base, own = _taken_apart(model.base)
+        arrays |= {_BASE + key: array for key, array in own.items()}
+    return manifest, arrays
 
 
 def is_model(path: Path) -> bool:
@@ -109,18 +137,40 @@ def _read(archive: zipfile.ZipFile) -> Model:
         raise KinactError(
             f"it has format version {header.version}, and this kinact reads {VERSION}. Upgrade kinact."
         )
-    manifest = msgspec.json.decode(text, type=_Manifest)
-    for gesture in manifest.gestures:
-        check_label(gesture.label)
-
     arrays = {name[:-4]: _array(archive.read(name)) for name in archive.namelist() if name.endswith(".npy")}
-    branches = [_branch(entry, arrays, len(manifest.gestures)) for entry in manifest.branches]
-    model = Model(
-        manifest.recipe, manifest.gestures, {b.descriptor.input: b for b in branches}, manifest.thresholds
-    )
-    if set(model.thresholds) != {*model.inputs, inputs_key(model.inputs)}:
+    return _model(msgspec.json.decode(text, type=_Manifest), arrays)
+
+
+def _model(manifest: _Manifest, arrays: dict[str, NDArray]) -> Model:
+    labels = [check_label(gesture.label) for gesture in manifest.gestures]
+    taught = len(labels) - manifest.kept
+    if manifest.stages not in (1, STAGES) or taught < 1:
+        raise ValueError("its stages or labels cannot be")
+    branches = {
+        b.descriptor.input: b
+        for b in (_branch(e, arrays, taught, manifest.stages) for e in manifest.branches)
+    }
+    if set(manifest.thresholds) != {*branches, inputs_key(branches)}:
         raise ValueError("its thresholds do not match its inputs")
-    return model
+    base = _model(manifest.base, _within(arrays, _BASE)) if manifest.base else None
+    if not set(labels[taught:]) <= set(base.labels if base else ()) or (
+        base and not shares_windows(branches, base)
+    ):
+        raise ValueError("its built-in labels do not match their weights")
+    return Model(
+        manifest.recipe,
+        manifest.gestures,
+        branches,
+        manifest.thresholds,
+        manifest.stages,
+        manifest.calibration,
+        base,
+        manifest.kept,
+    )
+
+
+def _within(arrays: dict[str, NDArray], folder: str) -> dict[str, NDArray]:
+    return {key.removeprefix(folder): array for key, array in arrays.items() if key.startswith(folder)}
 
 
 def _array(data: bytes) -> NDArray:
@@ -136,10 +186,9 @@ def _array(data: bytes) -> NDArray:
     return array
 
 
-def _branch(entry: _BranchEntry, arrays: dict[str, NDArray], labels: int) -> Branch:
+def _branch(entry: _BranchEntry, arrays: dict[str, NDArray], labels: int, stages: int) -> Branch:
     def part(folder: str) -> dict[str, NDArray]:
-        prefix = f"{entry.descriptor}/{folder}/"
-        return {key.removeprefix(prefix): array for key, array in arrays.items() if key.startswith(prefix)}
+        return _within(arrays, f"{entry.descriptor}/{folder}/")
 
     def network(head: str, sizes: tuple[int, int]) -> Network:
         layers = part(head)
@@ -156,7 +205,7 @@ def _branch(entry: _BranchEntry, arrays: dict[str, NDArray], labels: int) -> Bra
     descriptor = descriptor_class(entry.descriptor)(**part("descriptor"))
     # A model whose windows fit its descriptor cannot fail later, in the frame loop of a daemon.
     points = np.linspace((-0.3, -0.8, 2.0), (0.3, 0.8, 2.2), JOINTS, dtype=np.float32)
-    probe = descriptor.stream().push(0.0, points)
-    windows = network("windows", (len(part("windows")["weight0"] if probe is None else probe), labels + 1))
+    probe = descriptor.vectors([(stream := descriptor.stream(), stream.push(0.0, points))])
+    windows = network("windows", (probe.shape[1], labels * stages + 1))
     clips = network("clips", (len(part("clips")["weight0"]), labels))
     return Branch(descriptor, clips, windows, entry.clip_weight, entry.window_weight)

@@ -7,11 +7,11 @@ from scipy.ndimage import uniform_filter1d
 
 from kinact.drivers import skeleton as s
 from kinact.models.descriptors.mtg import body
+from kinact.models.descriptors.mtg.body import facing
 from kinact.models.descriptors.mtg.bones import (
     ARMS,
     LEGS,
     UPPER_BODY,
-    facing,
     mirrored,
     rotation,
     to_bones,

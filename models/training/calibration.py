@@ -1,7 +1,7 @@
 """Settles scores, fusion and thresholds on data that the classifiers have not seen."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +10,11 @@ from numpy.typing import NDArray
 
 from kinact.drivers.formats.labels import Span
 from kinact.models.evaluation.events import GRACE, Tally
+from kinact.models.recognition.model import Gesture
 from kinact.models.recognition.network import softmax
-from kinact.models.recognition.spotter import Spotter
+from kinact.models.recognition.settings import HOLD
+from kinact.models.recognition.spotter import Rule, Spotter
+from kinact.models.recognition.stages import STAGES, pooling
 from kinact.models.track import RATE
 from kinact.models.training.dataset import Dataset
 from kinact.models.training.examples import Example
@@ -84,30 +87,35 @@ def fusion_share(first: NDArray, second: NDArray, classes: NDArray) -> float:
     )
 
 
-def spot(scores: NDArray, threshold: float, leads: Sequence[float]) -> list[tuple[float, int]]:
-    """The events (time, class) in a stream of probabilities (ticks, labels), as the engine would fire them."""
-    spotter, thresholds = Spotter(0.0, leads), [threshold] * scores.shape[1]
-    return [
-        (tick / RATE, spotter.active or 0)
-        for tick, row in enumerate(scores)
-        if spotter.update(tick / RATE, row, thresholds)
-    ]
+def spot(evidence: NDArray, rules: Sequence[Rule]) -> Iterator[tuple[float, int, float]]:
+    """The events (time, class, probability) in a stream of evidence (ticks, 2 * labels), as the engine fires them."""
+    spotter = Spotter(0.0)
+    for tick, row in enumerate(evidence):
+        for step, candidate, _ in spotter.update(tick / RATE, row, rules):
+            if step == "fire":
+                yield tick / RATE, candidate.label, spotter.evidence[candidate.label]
 
 
-def choose_threshold(trials: Sequence[Trial], leads: Sequence[float], unseen: bool) -> float:
-    """The threshold with the best event F1, smoothed over its neighbours so that luck does not decide."""
-    tallies = [Tally() for _ in THRESHOLDS]
+def judge(trials: Sequence[Trial], gestures: Sequence[Gesture], threshold: float) -> tuple[Tally, NDArray]:
+    """The count at one threshold, and for each event (N, 2) its probability and whether it was right."""
+    rules = [Rule(threshold, threshold, gesture.lead, HOLD * gesture.held) for gesture in gestures]
+    tally, outcomes = Tally(), []
     for logits, marks in trials:
-        scores = softmax(logits)[:, :-1]
+        evidence = softmax(logits) @ pooling(len(gestures), STAGES)
         spans = [Span(mark.start, mark.end, str(mark.label)) for mark in marks if mark.label != SKIP]
-        skipped = [mark for mark in marks if mark.label == SKIP]
-        for threshold, tally in zip(THRESHOLDS, tallies, strict=True):
-            events = [
-                (time, str(label))
-                for time, label in (spot(scores, threshold, leads) if scores.max() >= threshold else ())
-                if not any(mark.start <= time <= mark.end + GRACE for mark in skipped)
-            ]
-            tally.add(spans, events, len(scores) / RATE)
+        events = [
+            event
+            for event in (spot(evidence, rules) if evidence.max() >= threshold else ())
+            if not any(m.label == SKIP and m.start <= event[0] <= m.end + GRACE for m in marks)
+        ]
+        hits = tally.add(spans, [(time, str(label)) for time, label, _ in events], len(logits) / RATE)
+        outcomes += [(event[2], hit) for event, hit in zip(events, hits, strict=True)]
+    return tally, np.reshape(outcomes, (-1, 2))
+
+
+def choose_threshold(trials: Sequence[Trial], gestures: Sequence[Gesture], unseen: bool) -> float:
+    """The threshold with the best event F1, smoothed over its neighbours so that luck does not decide."""
+    tallies = [judge(trials, gestures, threshold)[0] for threshold in THRESHOLDS]
     f1 = np.convolve(np.pad([tally.f1 for tally in tallies], 1, "edge"), (0.25, 0.5, 0.25), "valid")
     usual = USUAL_THRESHOLD if unseen else STRICT_THRESHOLD
     doubt = 3 / np.sqrt(tallies[0].actions.total() + 1)

@@ -9,6 +9,7 @@ from kinact.drivers.errors import KinactError
 from kinact.drivers.frame import Input
 from kinact.models.descriptors.recipes import RECIPES
 from kinact.models.recognition.model import Model
+from kinact.models.recognition.stages import STAGES
 from kinact.models.training.calibration import held_out
 from kinact.models.training.dataset import Choices, prepare
 from kinact.models.training.examples import Example
@@ -64,7 +65,11 @@ def train(
     for trainer in trainers.values():
         trainer.study(second, negatives, 1 - FIRST_ROUND)
     return Model(
-        recipe, dataset.gestures, {kind: trainer.branch() for kind, trainer in trainers.items()}, thresholds
+        recipe,
+        dataset.gestures,
+        {kind: trainer.branch() for kind, trainer in trainers.items()},
+        thresholds,
+        STAGES,
     )
 
 

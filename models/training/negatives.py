@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from kinact.drivers import skeleton as s
 from kinact.drivers.simulator.performer import motion
 from kinact.models.descriptors.mtg import body
+from kinact.models.descriptors.mtg.body import facing
 from kinact.models.descriptors.mtg.bones import (
     ARMS,
     LEGS,
     UPPER_BODY,
-    facing,
     rotation,
     to_bones,
     to_joints,

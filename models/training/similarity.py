@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinact.models.descriptors.mtg import body
-from kinact.models.descriptors.mtg.bones import facing
+from kinact.models.descriptors.mtg.body import facing
 from kinact.models.motion import landmarks, travel
 from kinact.models.track import Track, interpolate
 

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from kinact.drivers import skeleton as s
 from kinact.drivers.frame import Input
 from kinact.models.descriptors.mtg import body
-from kinact.models.descriptors.mtg.bones import facing, to_bones, to_joints
+from kinact.models.descriptors.mtg.body import facing
+from kinact.models.descriptors.mtg.bones import to_bones, to_joints
 from kinact.models.track import RATE, Track
 from kinact.models.training import augmentation
 from kinact.models.training.dataset import Clip, Dataset, Take

@@ -4,6 +4,7 @@ A labelled span may hold rest at both ends, so progress is counted in distance t
 """
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 
 from kinact.drivers import skeleton as s
 from kinact.models.motion import MIN_TRAVEL, STILL, landmarks, speed, travel
+from kinact.models.recognition.stages import STAGES
 from kinact.models.track import RATE, Track
 
 #: The label of a stretch in which any answer does, so that it is not trained on.
@@ -24,7 +26,9 @@ UNSURE = 0.26
 #: However long an action goes on, it is to be named this many seconds after it began.
 PATIENCE = 2.2
 #: The seconds after its end for which an action is still to be named, and then for which it may be.
-LINGER, FADE = 0.1, 0.35
+LINGER, FADE = 0.15, 0.3
+#: For this share of its early stage, an action cannot yet be told from background.
+DIM = 0.5
 #: A posture that is kept for this many seconds is a held pose.
 HOLD = 0.8
 
@@ -81,14 +85,26 @@ def _retreat(points: NDArray) -> int:
 
 
 def targets(times: NDArray, marks: Sequence[Mark], labels: int) -> NDArray:
-    """Which answers are right (T, labels + 1) for the window ending at each of `times`. Background is last."""
-    right = np.zeros((len(times), labels + 1), bool)
-    for m in marks:
-        unsure, ripe, named, faded = np.searchsorted(
-            times, (m.unsure, m.ripe, m.done + LINGER, m.done + LINGER + FADE)
+    """Which answers are right (T, labels * STAGES + 1) for the window ending at each of `times`.
+
+    They are each label's stages and, last, background. Where an action sets in or fades, background does too.
+    """
+    right = np.zeros((len(times), labels * STAGES + 1), bool)
+    for m in sorted(marks, key=lambda m: m.onset):
+        if m.label == SKIP:
+            continue
+        moments = m.onset, m.onset + DIM * (m.unsure - m.onset), m.unsure, m.ripe, m.done, m.done + LINGER
+        onset, plain, middle, late, over, fading, faded = np.searchsorted(
+            times, (*moments, m.done + LINGER + FADE)
         )
-        right[unsure:faded, slice(None) if m.label == SKIP else m.label] = True
-        right[unsure:ripe, -1] = right[named:faded, -1] = True
+        right[plain:fading] = False
+        stages = right[:, m.label * STAGES : (m.label + 1) * STAGES]
+        for stage, (first, last) in enumerate(pairwise((onset, middle, late, over, faded))):
+            stages[first:last, stage] = True
+        right[onset:plain, -1] = right[fading:faded, -1] = True
+    for m in marks:
+        if m.label == SKIP:
+            right[slice(*np.searchsorted(times, (m.unsure, m.done + LINGER + FADE)))] = True
     right[~right.any(axis=1), -1] = True
     return right
 

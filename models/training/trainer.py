@@ -11,6 +11,7 @@ from kinact.models.descriptors.base import Descriptor
 from kinact.models.descriptors.recipes import descriptor_class
 from kinact.models.recognition.model import Branch
 from kinact.models.recognition.network import Network
+from kinact.models.recognition.stages import STAGES
 from kinact.models.track import Track
 from kinact.models.training.dataset import Dataset
 from kinact.models.training.mlp import Mlp, Windows, fit_linear
@@ -23,7 +24,7 @@ Progress = Callable[[str, float], None]
 #: The passes over the windows, and the first and last learning rate, of each of the two rounds.
 ROUNDS = ((3.0, (4e-3, 4e-4)), (2.0, (1.5e-3, 0.0)))
 #: How densely windows are sampled: of background, which are many, of an action, and with a choice of answers.
-DENSITIES = (0.7, 2.1, 1.0)
+DENSITIES = (0.7, 1.6, 1.0)
 #: About what turns a linear classifier's margins into logits.
 MARGIN_SCALE = 5.0
 
@@ -52,7 +53,7 @@ def gather_windows(
     densities: tuple[float, float, float] = DENSITIES,
 ) -> Windows:
     """`count` vectors of windows from fresh scenes, and their `targets`."""
-    x, y = np.empty((0, 0), np.float32), np.empty((count, classes + 1), bool)
+    x, y = np.empty((0, 0), np.float32), np.empty((count, classes * STAGES + 1), bool)
     filled = 0
     while filled < count:
         track, marks = synthesiser.scene()
@@ -127,7 +128,7 @@ class Trainer:
         )
         if self._mlp is None:
             sample, hidden = self._windows[0][0][:5000], self.descriptor.hidden
-            self._mlp = Mlp(sample, hidden, self._classes + 1, self._rng)
+            self._mlp = Mlp(sample, hidden, self._classes * STAGES + 1, self._rng)
         self._mlp.learn(self._windows, passes, rates, advance)
         self.windows.raw = self._mlp.network()
 

@@ -106,7 +106,7 @@ class Validation:
         trials = [
             calibration.Trial(values, scene.marks) for values, scene in zip(streams, scenes, strict=True)
         ]
-        return calibration.choose_threshold(trials, [gesture.lead for gesture in gestures], self._unseen)
+        return calibration.choose_threshold(trials, gestures, self._unseen)
 
 
 def _try_clips(group: list[Trainer], synthesiser: Synthesiser) -> None:

@@ -31,6 +31,7 @@ unix_only = pytest.mark.skipif(os.name != "posix", reason="needs Unix signals")
 ENVELOPE = {"topic", "v", "type", "sensor", "source", "run", "seq", "time", "wall"}
 FIELDS = {
     "action": {"person", "label", "score", "start", "side", "position", "id", "count"},
+    "progress": {"person", "label", "id", "stage", "progress", "start", "end"},
     "state": {"person", "label", "since", "scores"},
     "person": {"person", "event", "position"},
     "skeleton": {"person", "joints", "confidence"},

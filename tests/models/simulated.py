@@ -1,9 +1,11 @@
 """Training data and streams from the simulated performer."""
 
+from kinact.client import Action
 from kinact.drivers.formats import write_recording
 from kinact.drivers.formats.labels import Span, labels_path, write_labels
 from kinact.drivers.frame import Frame, Person
 from kinact.drivers.simulator.performer import Performance
+from kinact.models.engine import Engine
 from kinact.models.track import read_tracks
 from kinact.models.training.examples import Example
 
@@ -28,14 +30,22 @@ def frames_of(track):
     ]
 
 
-def decisions(model, frames, sensitivity=0.5):
-    recogniser = model.recogniser(sensitivity)
-    made = ((frame.time, recogniser.update(frame, person)) for frame in frames for person in frame.people)
-    return [(time, decision) for time, decision in made if decision]
+def streamed(descriptor, times, observations):
+    """A descriptor's vectors, made frame by frame."""
+    stream = descriptor.stream()
+    pushed = (stream.push(*moment) for moment in zip(times, observations, strict=True))
+    return [descriptor.vectors([(stream, news)])[0] for news in pushed if news is not None]
+
+
+def messages(model, frames, kind, **options):
+    engine = Engine(model, wants=lambda _: True, **options)
+    return [
+        message for message in [*engine.process_all(frames), *engine.reset()] if isinstance(message, kind)
+    ]
 
 
 def actions(model, frames, sensitivity=0.5):
-    return [decision.action for _, decision in decisions(model, frames, sensitivity) if decision.action]
+    return messages(model, frames, Action, sensitivity=sensitivity)
 
 
 def labels(model, frames, sensitivity=0.5):

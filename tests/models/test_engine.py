@@ -4,13 +4,11 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from kinact.client import Action, Presence, Skeleton, State
+from kinact.client import Action, Presence, Progress, Skeleton, State
 from kinact.drivers.errors import KinactError
-from kinact.drivers.frame import Frame
 from kinact.models.engine import Engine, check_feed
 from kinact.models.messages import REMEMBERED_PEOPLE, MessageFactory
 from kinact.models.perception.selection import Zone
-from kinact.models.recognition import spotter
 from tests.daemon.harness import actions, performance, scene, standing, starter, visits
 
 
@@ -48,25 +46,17 @@ def test_a_cut_forgets_everyone_and_what_they_were_doing():
 
 
 def test_a_change_of_model_does_not_announce_an_action_again():
-    class Waving:
-        """Sees one endless wave, from its third frame on."""
-
-        labels, frames = ("wave",), 0
-
-        def recogniser(self, _):
-            return Waving()
-
-        def update(self, frame, _):
-            self.frames += 1
-            action = spotter.Action("wave", 1, frame.time, None) if self.frames == 3 else None
-            return spotter.Decision(np.ones(1), "wave" if self.frames >= 3 else None, 0, frozenset(), action)
-
-    engine, messages = Engine(Waving()), []
-    for frame in scene((2, [standing(1)])):
-        messages += engine.process(frame)
-        if frame.time == 1:
-            engine.use(Waving())
+    engine, messages = Engine(starter()), []
+    for frame in performance("wave"):
+        news = engine.process(frame)
+        if actions(news):
+            engine.use(starter())
+        messages += news
     assert len(actions(messages)) == 1
+    stages = [
+        m.stage for m in messages if isinstance(m, Progress) and m.label == "wave" and m.stage != "update"
+    ]
+    assert stages[-2:] == ["begin", "end"]
 
 
 def test_repeated_late_and_timeless_frames_change_nothing():
@@ -151,18 +141,13 @@ def test_someone_leaves_where_they_were_last_seen():
 
 
 def test_sensitivity_acts_on_its_own_label():
-    def scores(sensitivity):
+    def times(sensitivity):
         messages = play(performance("wave", "clap"), sensitivity=sensitivity)
-        return {m.label: m.score for m in messages if isinstance(m, Action)}
+        return {m.label: m.time for m in messages if isinstance(m, Action)}
 
-    usual, keen = scores(0.5), scores({"wave": 1.0})
-    assert keen["wave"] < usual["wave"]
-    assert keen["clap"] == usual["clap"]
-
-
-def test_a_sensitivity_for_an_unknown_label_is_refused_before_anyone_comes():
-    with pytest.raises(KinactError, match="wav"):
-        play([Frame(0)], sensitivity={"wav": 0.9})
+    usual, wary = times(0.5), times({"wave": 0.0})
+    assert wary.get("wave", np.inf) > usual["wave"]
+    assert wary["clap"] == usual["clap"]
 
 
 @pytest.mark.parametrize(

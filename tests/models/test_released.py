@@ -28,7 +28,7 @@ def test_a_released_descriptor_gives_its_reference_vectors(name, track):
     computed = {
         "clips": [descriptor.clip(track.between(*seconds)) for seconds in CLIPS.values()],
         "windows": descriptor.windows(track.on_ticks(), 2 * np.array(MOMENTS)),
-        "stream": [pushed[index] for index in MOMENTS],
+        "stream": descriptor.vectors([(stream, news) for news in pushed])[list(MOMENTS)],
     }
     # On another processor, rounding may move a depth point to the next cell.
     tolerance = 1e-4 if kind == "skeleton" else 5e-3

@@ -17,6 +17,7 @@ from kinact.drivers.sensors.registry import SENSORS, drivers_for
 from kinact.drivers.sensors.supervisor import Supervisor
 from kinact.drivers.sensors.usb import kinect_parts
 from kinact.models.engine import check_feed
+from kinact.models.recognition.settings import report_unknown
 from kinact.models.recognition.store import load_model
 
 #: Below this many frames a second, something other than the sensor sets the pace.
@@ -56,7 +57,7 @@ def _attempt(check: str, action: Callable[[], str]) -> Finding:
 
 def _model(config: Config) -> str:
     model = load_model(config.model)
-    model.recogniser(config.sensitivities)
+    report_unknown(model, config.sensitivities, config.labels)
     if config.source in SENSORS:
         for driver in drivers_for(config.source, config.driver).values():
             check_feed(driver.name, driver.inputs, model, config.track)

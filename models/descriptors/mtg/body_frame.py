@@ -1,4 +1,4 @@
-"""The default recipe's skeleton descriptor: 3DMTG's trend and geometry in the body's own frame."""
+"""3DMTG's trend and geometry in the body's own frame."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from kinact.models.descriptors.base import Descriptor
 from kinact.models.descriptors.mtg import body, summary
-from kinact.models.descriptors.running import Readout, RunningSums, Ticker, box
+from kinact.models.descriptors.mtg.windows import JointWindows, Past, whole_track
+from kinact.models.descriptors.running import Readout, box
 from kinact.models.track import Track
 
 #: The borders, in ticks ago, of the stretches whose mean pose is read, and of those whose votes are summed.
@@ -25,12 +25,13 @@ VOTE_FLOOR = 0.01
 BALANCE_CLIPS = 200
 
 
-def _stretches(borders: tuple[int, ...]) -> NDArray:
+def stretches(borders: tuple[int, ...]) -> NDArray:
+    """The kernels that sum the rows between each two borders."""
     return np.stack([box(newest, oldest, borders[-1]) for newest, oldest in pairwise(borders)])
 
 
 def _pose_kernels() -> NDArray:
-    means = _stretches(POSE_BORDERS) / np.diff(POSE_BORDERS)[:, None]
+    means = stretches(POSE_BORDERS) / np.diff(POSE_BORDERS)[:, None]
     return np.concatenate([means[:1], means[:-1] - means[1:]])
 
 
@@ -41,11 +42,12 @@ def _smoothing_kernels() -> NDArray:
 
 
 _SMOOTH = Readout(_smoothing_kernels())
-_POSE = Readout(_pose_kernels())
-_TREND = Readout(_stretches(TREND_BORDERS))
+POSE = Readout(_pose_kernels())
+_TREND = Readout(stretches(TREND_BORDERS))
 
 
-def _vector(pose: NDArray, trend: NDArray) -> NDArray:
+def window_vector(pose: NDArray, trend: NDArray) -> NDArray:
+    """The vectors (N, D) of the sums of poses and of motion, each (N, K, C)."""
     flat = (*pose.shape[:-2], -1)
     trend += VOTE_FLOOR
     return np.concatenate(
@@ -53,40 +55,19 @@ def _vector(pose: NDArray, trend: NDArray) -> NDArray:
     )
 
 
-def _all_rows(joints: NDArray) -> tuple[NDArray, NDArray]:
-    now, step, mean = _SMOOTH.over(body.measure(joints), np.arange(len(joints))).swapaxes(0, 1)
-    return body.rows(now, step, body.frame(list(mean.T[body.BEARING])), mean[:, -1:])
+def _rows(measured: NDArray, past: Past) -> tuple[NDArray, NDArray]:
+    now, step, mean = past(_SMOOTH, measured).swapaxes(0, 1)
+    return body.rows(now, step, body.frames(mean), mean[:, -1:])
 
 
 def _blocks(clip: Track) -> list[NDArray]:
-    return summary.blocks(*_all_rows(clip.on_ticks().skeleton))
+    return summary.blocks(*_rows(body.measure(clip.on_ticks().skeleton), whole_track()))
 
 
-class BodyStream:
-    """One person's windows."""
-
-    def __init__(self) -> None:
-        self._ticker = Ticker()
-        self._smooth, self._pose, self._trend = RunningSums(_SMOOTH), RunningSums(_POSE), RunningSums(_TREND)
-
-    def push(self, time: float, observation: NDArray) -> NDArray | None:
-        """Add joints (20, 3) and return the vector of the windows that end with them."""
-        ticks = self._ticker.ticks(time, body.measure(observation))
-        for measured in ticks:
-            self._smooth.push(measured)
-            sums = self._smooth.read()
-            bearing = sums[2].take(body.BEARING).tolist()
-            pose, votes = body.rows(sums[0], sums[1], body.frame(bearing), bearing[-1])
-            self._pose.push(pose)
-            self._trend.push(votes)
-        return _vector(self._pose.read(), self._trend.read()) if ticks else None
-
-
-class BodyMtg(Descriptor):
+class BodyMtg(JointWindows):
     """Pose, displacement and direction histograms of limbs, over stretches that widen into the past."""
 
     name = "body-3dmtg"
-    input = "skeleton"
     varied_clips = 2000
     max_windows = 100_000
     hidden = (128, 96)
@@ -104,9 +85,9 @@ class BodyMtg(Descriptor):
     def clip(self, track: Track) -> NDArray:
         return np.concatenate(_blocks(track), dtype=np.float32) * self._balance
 
-    def stream(self) -> BodyStream:
-        return BodyStream()
+    def row(self, joints: NDArray) -> NDArray:
+        return body.measure(joints)
 
-    def windows(self, track: Track, at: NDArray) -> NDArray:
-        pose, votes = _all_rows(track.skeleton)
-        return _vector(_POSE.over(pose, at), _TREND.over(votes, at))
+    def describe(self, rows: NDArray, past: Past) -> NDArray:
+        pose, votes = _rows(rows, past)
+        return window_vector(past(POSE, pose, last=True), past(_TREND, votes, last=True))

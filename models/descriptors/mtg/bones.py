@@ -33,11 +33,6 @@ def mirrored(joints: NDArray) -> NDArray:
     return joints[..., s.MIRRORED, :] * np.array([-1, 1, 1], joints.dtype)
 
 
-def facing(pose: NDArray) -> NDArray:
-    """The rotation (3, 3) whose columns are the right, up and back of one pose (20, 3)."""
-    return body.axes([*body.measure(pose)[body.BEARING[:-1]].tolist(), 1.0]).astype(np.float32)
-
-
 def unit(vectors: NDArray) -> NDArray:
     """Vectors (..., 3) scaled to length 1."""
     return vectors / (body.lengths(vectors)[..., None] + 1e-6)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from kinact.models.descriptors.base import Descriptor
 from kinact.models.descriptors.mtg import histograms
-from kinact.models.descriptors.running import Readout, RunningSums, Ticker, box
+from kinact.models.descriptors.mtg.windows import JointWindows, Past
+from kinact.models.descriptors.running import Readout, box
 from kinact.models.track import Track
 
 # What the paper leaves open, as `python -m benchmarks.mtg --tune` settles it on training subjects.
@@ -52,52 +52,28 @@ class Windows:
         self.geometry = Readout((poses - poses[:, :1]).reshape(-1, len(ago)))
 
 
-def _rows(joints: NDArray, previous: NDArray) -> tuple[NDArray, NDArray]:
-    flat = (*joints.shape[:-2], -1)
-    return histograms.votes(joints - previous).reshape(flat), (joints - joints[..., :1, :]).reshape(flat)
+_STEP = Readout(np.array([[1.0, -1.0]]))
 
 
-def _vector(trend: NDArray, geometry: NDArray) -> NDArray:
-    geometry = geometry.reshape(*trend.shape[:-1], -1)
-    return histograms.combine(trend, geometry, TREND_WEIGHT, STILLNESS).reshape(*trend.shape[:-2], -1)
-
-
-class MtgStream:
-    """One person's incremental 3DMTG. The hip is joint 0."""
-
-    def __init__(self, windows: Windows) -> None:
-        self.trend, self.geometry = RunningSums(windows.trend), RunningSums(windows.geometry)
-        self._ticker = Ticker()
-        self._previous: NDArray | None = None
-
-    def push(self, time: float, observation: NDArray) -> NDArray | None:
-        """Add joints (J, 3) and return the vector of all windows."""
-        ticks = self._ticker.ticks(time, observation.astype(float))
-        for joints in ticks:
-            votes, pose = _rows(joints, joints if self._previous is None else self._previous)
-            self.trend.push(votes)
-            self.geometry.push(pose)
-            self._previous = joints
-        return _vector(self.trend.read(), self.geometry.read()) if ticks else None
-
-
-class Mtg(Descriptor):
+class Mtg(JointWindows):
     """3DMTG as published, with a linear SVM for clips."""
 
     name = "3dmtg"
-    input = "skeleton"
     svm_cost = SVM_COST
 
-    def __init__(self) -> None:
-        self._windows = Windows()
+    def __init__(self, windows: Windows | None = None) -> None:
+        self._windows = windows or Windows()
 
     def clip(self, track: Track) -> NDArray:
         return describe(cleaned(track.skeleton))
 
-    def stream(self) -> MtgStream:
-        return MtgStream(self._windows)
+    def row(self, joints: NDArray) -> NDArray:
+        return joints.astype(float)
 
-    def windows(self, track: Track, at: NDArray) -> NDArray:
-        joints = track.skeleton.astype(float)
-        votes, poses = _rows(joints, np.concatenate([joints[:1], joints[:-1]]))
-        return _vector(self._windows.trend.over(votes, at), self._windows.geometry.over(poses, at))
+    def describe(self, rows: NDArray, past: Past) -> NDArray:
+        flat = len(rows), -1
+        votes = histograms.votes(past(_STEP, rows.reshape(flat)).reshape(rows.shape)).reshape(flat)
+        trend = past(self._windows.trend, votes, last=True)
+        geometry = past(self._windows.geometry, (rows - rows[:, :1]).reshape(flat), last=True)
+        vectors = histograms.combine(trend, geometry.reshape(*trend.shape[:-1], -1), TREND_WEIGHT, STILLNESS)
+        return vectors.reshape(len(trend), -1)

@@ -104,14 +104,17 @@ def test_one_failure_hides_no_other(tmp_path):
     assert "sensor" not in findings
 
 
-@pytest.mark.parametrize(
-    ("setting", "word"), [("sensitivity = {wav = 0.7}", "wav"), ("track = false", "depth")]
-)
-def test_settings_that_do_not_suit_the_model_fail(tmp_path, setting, word):
-    (config := tmp_path / "hall.toml").write_text(setting)
+def test_a_setting_for_a_label_that_the_model_lacks_is_reported_and_no_failure(tmp_path, caplog):
+    (config := tmp_path / "hall.toml").write_text("sensitivity = {wav = 0.7}\nlabels = {kik = {off = true}}")
+    assert next(diagnose(load_config(config), tmp_path)).result == "ok"
+    assert "'kik', 'wav' have no effect" in caplog.text
+
+
+def test_settings_that_do_not_suit_the_model_fail(tmp_path):
+    (config := tmp_path / "hall.toml").write_text("track = false")
     finding = next(diagnose(load_config(config), tmp_path))
     assert (finding.check, finding.result) == ("model", "failed")
-    assert word in finding.text
+    assert "depth" in finding.text
 
 
 def test_no_sensor_is_a_failure_and_a_recording_is_tried(tmp_path, monkeypatch):

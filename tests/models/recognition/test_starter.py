@@ -5,11 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from kinact.drivers.errors import KinactError
+from kinact.client import State
 from kinact.drivers.simulator.performer import DEMO, Performance
+from kinact.models.recognition.settings import rules_for
 from kinact.models.recognition.store import load_model
 from kinact.models.training.augmentation import mirror
-from tests.models.simulated import actions, decisions, frames_of, labels, track_of
+from tests.models.simulated import actions, frames_of, labels, messages, track_of
 
 
 @pytest.fixture(scope="module")
@@ -58,23 +59,20 @@ def test_a_gap_in_tracking_is_not_taken_for_a_motion(starter):
 
 
 def test_state_keeps_a_label_from_its_event_until_the_action_is_over(starter):
-    states = decisions(starter, Performance(["wave", "stand"]).frames())
-    (fired,) = [time for time, decision in states if decision.action]
-    waving = [decision for _, decision in states if decision.label]
-    assert {(decision.label, decision.since) for decision in waving} == {("wave", fired)}
-    assert states[-1][1].label is None
-    assert all(0 <= decision.scores.min() <= decision.scores.sum() <= 1.0001 for _, decision in states)
+    frames = list(Performance(["wave", "stand"]).frames())
+    states, (fired,) = messages(starter, frames, State), actions(starter, frames)
+    assert {(state.label, state.since) for state in states if state.label} == {("wave", fired.time)}
+    assert states[-1].label is None
+    assert all(0 <= min(state.scores.values()) <= sum(state.scores.values()) <= 1.001 for state in states)
 
 
 def test_sensitivity_moves_thresholds_overall_and_by_label(starter):
     low, usual, mixed = (
-        np.array(starter.thresholds_at(value)[frozenset({"skeleton"})])
-        for value in (0.2, 0.5, {"*": 0.2, "bow": 0.9})
+        np.array([rule.threshold for rule in rules_for(starter, value, {})[frozenset({"skeleton"})]])
+        for value in ({"*": 0.2}, {}, {"*": 0.2, "bow": 0.9})
     )
     bow = np.array(starter.labels) == "bow"
     assert np.allclose(usual, starter.thresholds["skeleton"])
     assert (low > usual).all()
     assert (mixed[~bow] == low[~bow]).all()
     assert mixed[bow] < usual[bow]
-    with pytest.raises(KinactError, match="'dance'"):
-        starter.recogniser({"dance": 0.5})

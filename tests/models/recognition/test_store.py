@@ -2,6 +2,7 @@ import io
 import json
 import pickle
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -50,7 +51,10 @@ def test_models_of_format_version_1_still_work(name):
 
 def test_a_model_is_saved_whole(tmp_path):
     save_model(load_model(VERSION_1), tmp_path / "copy")
-    assert (tmp_path / "copy").read_bytes() == VERSION_1.read_bytes()
+    with zipfile.ZipFile(VERSION_1) as old, zipfile.ZipFile(tmp_path / "copy") as new:
+        arrays = [{n: file.read(n) for n in file.namelist() if n != "manifest.json"} for file in (old, new)]
+    assert arrays[0] == arrays[1]
+    assert replace(load_model(tmp_path / "copy"), branches={}) == replace(load_model(VERSION_1), branches={})
 
 
 def test_a_failed_write_leaves_the_old_model(tmp_path):
@@ -77,7 +81,7 @@ def test_a_bad_file_is_named_with_its_cause(tmp_path, content, cause):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (manifest_with(version=2), "Upgrade kinact"),
+        (manifest_with(version=3), "Upgrade kinact"),
         (manifest_with(thresholds={}), "thresholds"),
         (manifest_with(gestures=[{"label": "a/b", "examples": 1, "lead": 1}]), "cannot be a label"),
         (manifest_with(gestures=[{"label": "one", "examples": 1, "lead": 1}]), "does not match its labels"),

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from kinact.client import State
 from kinact.drivers.simulator.performer import Performance
 from kinact.models.recognition.network import softmax
 from kinact.models.track import Track
@@ -11,7 +12,7 @@ from kinact.models.training.examples import Example
 from kinact.models.training.fit import train
 from kinact.models.training.mlp import Mlp, fit_linear
 from kinact.models.training.targets import SKIP, Mark, cycle, hold, targets
-from tests.models.simulated import decisions, frames_of, labels, track_of
+from tests.models.simulated import frames_of, labels, messages, track_of
 
 TAUGHT = ["wave", "kick", "arms_out"]
 
@@ -48,11 +49,12 @@ def test_a_long_wave_is_one_action(taught):
 def test_a_held_pose_fires_once_and_keeps_its_state_while_it_lasts(taught):
     pose = track_of(["arms_out"], seed=3)
     first, last = hold(pose)
-    states = decisions(taught, frames_of(prolonged(pose, first, last, 20)))
-    assert sum(decision.action is not None for _, decision in states) == 1
-    held = [time for time, decision in states if decision.label == "arms_out"]
-    assert held[0] == pytest.approx(first, abs=0.6)
-    assert states[-1][0] - held[-1] == pytest.approx(pose.times[-1] - last, abs=0.6)
+    frames = frames_of(prolonged(pose, first, last, 20))
+    states = messages(taught, frames, State)
+    assert labels(taught, frames) == ["arms_out"]
+    held = [state.time for state in states if state.label == "arms_out"]
+    assert held[0] == pytest.approx(first + 0.3, abs=0.6)
+    assert states[-1].time - held[-1] == pytest.approx(pose.times[-1] - last, abs=0.9)
     assert len(held) == pytest.approx(30 * (held[-1] - held[0]), abs=2)
 
 
@@ -80,8 +82,17 @@ def test_a_choice_of_answers_teaches_only_what_is_wrong():
 
 def test_the_edges_of_an_action_allow_background_but_no_other_label():
     marks = [Mark(0, 0, 4, onset=0, unsure=1, ripe=2, done=3), Mark(SKIP, 6, 7, 6, 6, 6, 7)]
-    right = targets(np.array([0.5, 1.5, 2.5, 3.3, 5, 6.5]), marks, 2)
-    assert right.tolist() == [[0, 0, 1], [1, 0, 1], [1, 0, 0], [1, 0, 1], [0, 0, 1], [1, 1, 1]]
+    right = targets(np.array([0.2, 0.8, 1.5, 2.5, 3.1, 3.3, 5, 6.5]), marks, 2)
+    assert [np.flatnonzero(row).tolist() for row in right] == [
+        [0, 8],
+        [0],
+        [1],
+        [2],
+        [3],
+        [3, 8],
+        [8],
+        [*range(9)],
+    ]
 
 
 @pytest.mark.parametrize("present", [[2], [0, 3], [0, 1, 3]])

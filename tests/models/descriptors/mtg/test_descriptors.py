@@ -7,8 +7,10 @@ from kinact.drivers.simulator.performer import motion
 from kinact.models.descriptors.mtg import bones
 from kinact.models.descriptors.mtg.body_frame import BodyMtg
 from kinact.models.descriptors.mtg.camera_frame import Mtg
+from kinact.models.descriptors.mtg.limb_motion import LimbMotion
 from kinact.models.descriptors.running import Readout, RunningSums, Ticker
 from kinact.models.track import Track
+from tests.models.simulated import streamed
 
 seeds = st.integers(0, 2**32 - 1)
 
@@ -38,13 +40,24 @@ def test_ticks_keep_time_with_any_frame_rate_and_jitter(seed, fps):
     assert fps != 30 or set(counts) == {1}
 
 
-@pytest.mark.parametrize("kind", [Mtg, BodyMtg])
+@pytest.mark.parametrize("kind", [Mtg, BodyMtg, LimbMotion])
 def test_training_sees_the_same_windows_as_the_engine(kind):
     rng = np.random.default_rng(0)
     track = on_ticks(np.concatenate([motion(name, rng) for name in ("wave", "walk", "kick")]))
-    stream = kind().stream()
-    live = [stream.push(time, joints) for time, joints in zip(track.times, track.joints, strict=True)]
+    live = streamed(kind(), track.times, track.joints)
     assert np.allclose(live, kind().windows(track, np.arange(len(live))), atol=1e-4)
+
+
+@given(seeds, st.sampled_from([Mtg, BodyMtg, LimbMotion]), st.sampled_from([12, 30, 50]), st.integers(2, 150))
+def test_blocks_of_several_people_give_the_vectors_of_single_frames(seed, kind, fps, size):
+    rng, descriptor = np.random.default_rng(seed), kind()
+    people = [motion(name, rng)[:45] for name in ("wave", "walk")]
+    times, streams = np.arange(45) / fps, [descriptor.stream(), descriptor.stream()]
+    pushed = [(s, s.push(t, p[i])) for i, t in enumerate(times) for s, p in zip(streams, people, strict=True)]
+    pushed = [pair for pair in pushed if pair[1]]
+    together = np.concatenate([descriptor.vectors(pushed[i : i + size]) for i in range(0, len(pushed), size)])
+    for index, joints in enumerate(people):
+        assert np.allclose(together[index::2], streamed(descriptor, times, joints), atol=1e-4)
 
 
 @given(seeds, st.floats(0.5, 1.3))
@@ -52,15 +65,15 @@ def test_the_default_descriptor_ignores_size_and_place(seed, size):
     rng = np.random.default_rng(seed)
     joints = motion("throw", rng).astype(float)
     moved = size * joints + rng.normal(size=3)
-    first, second = (BodyMtg().windows(on_ticks(j), np.array([20, len(j) - 1])) for j in (joints, moved))
+    first, second = (LimbMotion().windows(on_ticks(j), np.array([20, len(j) - 1])) for j in (joints, moved))
     # A vote on the border of two bins may change sides.
     assert np.mean(np.abs(first - second) < 1e-3) > 0.99
 
 
-@pytest.mark.parametrize("kind", [Mtg, BodyMtg])
+@pytest.mark.parametrize("kind", [Mtg, BodyMtg, LimbMotion])
 def test_a_collapsed_skeleton_gives_finite_vectors(kind):
     joints = np.ones((3, 20, 3), np.float32)
-    assert np.isfinite(kind().stream().push(0, joints[0])).all()
+    assert np.isfinite(streamed(kind(), [0], joints[:1])).all()
     assert np.isfinite(kind().clip(on_ticks(joints))).all()
 
 

@@ -63,11 +63,23 @@ def test_a_still_clip_is_described_by_zeros(frames):
     assert not camera_frame.describe(np.ones((frames, 20, 3))).any()
 
 
-def assert_windows_match(stream, clip, lengths, samples):
-    geometry = stream.geometry.read().reshape(len(lengths), samples, -1, 3)
+def sums_after(times, poses, lengths, samples):
+    """The histograms and the displacements that a stream holds once it has taken the poses, in small blocks."""
+    windows = camera_frame.Windows(lengths, samples)
+    descriptor = camera_frame.Mtg(windows)
+    stream = descriptor.stream()
+    pushed = [(stream, stream.push(time, pose)) for time, pose in zip(times, poses, strict=True)]
+    for first in range(0, len(pushed), 25):
+        descriptor.vectors(pushed[first : first + 25])
+    return stream.sums[windows.trend].read(), stream.sums[windows.geometry].read()
+
+
+def assert_windows_match(times, clip, lengths, samples):
+    trend, geometry = sums_after(times, clip, lengths, samples)
+    geometry = geometry.reshape(len(lengths), samples, -1, 3)
     for index, length in enumerate(lengths):
         window = clip[-length - 1 :]
-        assert np.allclose(stream.trend.read()[index], histograms.trend(window).ravel(), rtol=0, atol=1e-9)
+        assert np.allclose(trend[index], histograms.trend(window).ravel(), rtol=0, atol=1e-9)
         # The tolerance that docs/3dmtg.md states for straight lines in place of the spline.
         assert np.abs(geometry[index] - histograms.geometry(window, samples)).max() < 0.015
 
@@ -75,25 +87,17 @@ def assert_windows_match(stream, clip, lengths, samples):
 @given(seeds, st.lists(st.integers(4, 50), min_size=1, max_size=3), st.integers(51, 250), st.integers(2, 25))
 def test_the_incremental_form_equals_the_clip_form(seed, lengths, frames, joints):
     clip = waving(seed, frames, joints)
-    stream = camera_frame.MtgStream(camera_frame.Windows(lengths, 8))
-    for index, pose in enumerate(clip):
-        stream.push(index / 30, pose)
-    assert_windows_match(stream, clip, lengths, 8)
+    assert_windows_match(np.arange(frames) / 30, clip, lengths, 8)
 
 
 def test_the_incremental_form_does_not_drift_after_a_year_of_motion():
-    stream = camera_frame.MtgStream(camera_frame.Windows((15, 60), 8))
     # 30 000 frames that travel as far as a restless year does, at the clock of a year's uptime.
     rush = np.random.default_rng(0).normal(0, 1000, (30_000, 4, 3))
-    clip = waving(1, 200, 4)
-    for index, pose in enumerate([*rush, *clip]):
-        stream.push(3e7 + index / 30, pose)
-    assert_windows_match(stream, clip, (15, 60), 8)
+    clip = np.concatenate([rush, waving(1, 200, 4)])
+    assert_windows_match(3e7 + np.arange(len(clip)) / 30, clip, (15, 60), 8)
 
 
 def test_half_the_frame_rate_gives_the_histogram_of_the_frames_that_came():
     clip = waving(2, 41)
-    stream = camera_frame.MtgStream(camera_frame.Windows((30,), 6))
-    for index, pose in enumerate(clip):
-        stream.push(index / 15, pose)
-    assert np.allclose(stream.trend.read()[0], histograms.trend(clip[-16:]).ravel())
+    trend, _ = sums_after(np.arange(41) / 15, clip, (30,), 6)
+    assert np.allclose(trend[0], histograms.trend(clip[-16:]).ravel())

@@ -1,0 +1,22 @@
+"""When an action started and ended, measured from the motion around the spotter's estimates."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kinact.models.motion import LANDMARKS, STILL
+
+#: The seconds before and after an estimate in which the motion is searched.
+REACH = 0.6, 0.3
+#: How much a second's distance from the estimate counts against a moment, beside its speed as a share of the top.
+PULL = 0.5
+
+
+def nearest_pause(times: NDArray, joints: NDArray, estimate: float) -> float:
+    """The moment near `estimate` at which joints (T, 20, 3) come closest to rest."""
+    if len(times) < 4:
+        return estimate
+    points = joints[:, LANDMARKS]
+    speed = np.linalg.norm(points[3:] - points[:-3], axis=-1).max(axis=1) / (times[3:] - times[:-3])
+    moments = (times[3:] + times[:-3]) / 2
+    share = np.maximum(speed, STILL) / max(speed.max(), 3 * STILL)
+    return float(moments[np.argmin(share + PULL * np.abs(moments - estimate))])
