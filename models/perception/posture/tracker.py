@@ -1,0 +1,148 @@
+"""One person's posture over time."""
+
+import math
+from typing import TYPE_CHECKING
+
+from kinact.drivers.frame import Frame, Person
+from kinact.models.perception.posture import cues
+from kinact.models.perception.posture.cues import LEGS, PASSING, PLAIN, Body, Cue, Name, Outline, rise
+from kinact.models.perception.posture.vertical import Vector, Vertical
+
+if TYPE_CHECKING:
+    from kinact.models.perception.segmentation.floor import Floor
+
+#: Seconds between two looks while a posture holds, and while it may be changing.
+SLOW, QUICK = 0.19, 0.09
+#: The most seconds that one look counts for, so that no single frame decides.
+LONGEST_LOOK = 0.2
+#: A joint with more confidence is in view. One with just this much is a tracker's reasonable guess.
+INFERRED = 0.5
+#: Metres by which the hips at least rise or sink between standing and any other posture, and usually do.
+LEAST_RISE, USUAL_RISE = 0.12, 0.25
+#: Whoever has gone this many metres without sinking is on their feet.
+WALKED = 0.8
+#: The side, in pixels, of the grid on which a person's depth is sampled, and the fewest samples to go by.
+GRID, MIN_POINTS = 24, 20
+
+
+class PostureTracker:
+    """Believes a posture once the cues have agreed on it for long enough, and keeps it until then.
+
+    `vertical` is shared by all who are in view of one sensor.
+    """
+
+    def __init__(self, vertical: Vertical) -> None:
+        self.posture: Name | None = None
+        #: The head's height above the floor at the latest look, in metres, if the floor is known.
+        self.height: float | None = None
+        self._vertical = vertical
+        self._looked = self._due = -math.inf
+        self._candidate: Name | None = None
+        self._evidence = 0.0
+        #: Where the hips are, or the middle of someone without a skeleton, and where when the posture was plain.
+        self._place: Vector = (0.0, 0.0, 0.0)
+        self._anchor: Vector | None = None
+        self._stature: float | None = None
+
+    def update(self, frame: Frame, person: Person, floor: "Floor | None") -> Name | None:
+        """The posture, if it has just changed or become known."""
+        if frame.time < self._due:
+            return None
+        elapsed, self._looked = min(frame.time - self._looked, LONGEST_LOOK), frame.time
+        cue = self._look(frame, person, floor)
+        self._due = frame.time + (SLOW if cue and cue[0] == self.posture else QUICK)
+        if cue is None:
+            self._evidence = max(self._evidence - elapsed / PASSING, 0.0)
+            return None
+        name, seconds = cue
+        if name != self._candidate:
+            self._candidate, self._evidence, elapsed = name, 0.0, QUICK
+        if name == self.posture:
+            return None
+        # A squat is still standing, but only for someone who was seen to stand.
+        self._evidence += elapsed / (seconds if self.posture == "standing" else min(seconds, PASSING))
+        if self._evidence < 1 and not (self.posture is None and seconds == PLAIN):
+            return None
+        self.posture, self._anchor = name, self._place
+        return name
+
+    def _look(self, frame: Frame, person: Person, floor: "Floor | None") -> Cue | None:
+        outline = floor and _outline(frame, person, floor)
+        self.height = outline.top if outline else None
+        if person.joints is None or (outline and outline.top < cues.ON_THE_FLOOR):
+            return self._without_skeleton(outline, floor) if outline and floor else None
+
+        legs, knees, ankles = LEGS, True, True
+        if person.confidence is not None:
+            sure = person.confidence.tolist()
+            if knees := bool(seen := [leg for leg in LEGS if sure[leg[1]] > INFERRED]):
+                legs = seen[0], seen[-1]
+                ankles = min(sure[legs[0][2]], sure[legs[1][2]]) >= INFERRED
+        body = Body(person.joints.tolist(), legs)
+        self._place = body.hips
+        if floor:
+            up = floor.up.tolist()
+            self.height = rise((0, 0, 0), body.head, up) + floor.height
+        else:
+            if knees and ankles:
+                self._vertical.observe(body.ankles, body.neck, body.length)
+            up = self._vertical.up
+
+        if knees:
+            cue = cues.from_legs(body, up) if ankles else cues.from_thighs(body, up)
+        elif floor:
+            cue = cues.from_hips(body, up, rise((0, 0, 0), body.hips, up) + floor.height)
+        else:
+            return self._from_movement(body, up)
+        if cue and cue[0] == self.posture:
+            if self.posture == "standing" or rise(self._anchor or body.hips, body.hips, up) <= 0:
+                self._anchor = body.hips
+        elif cue and cue[0] == "standing" and self.posture and not self._is_rising(up):
+            # Trackers often let the legs of someone on a sofa hang straight down.
+            return ("standing", PASSING) if cues.uprightness(body.hips, body.neck, up) > cues.LYING_TRUNK else None
+        return cue
+
+    def _is_rising(self, up: Vector) -> bool:
+        """Whether someone who sits or lies has lifted their hips from their lowest."""
+        return rise(self._anchor or self._place, self._place, up) > LEAST_RISE
+
+    def _from_movement(self, body: Body, up: Vector) -> Cue | None:
+        """With neither legs nor floor, all that tells is how the hips have moved since the posture was plain."""
+        anchor = self._anchor = self._anchor or body.hips
+        risen, low = rise(anchor, body.hips, up), self.posture in ("sitting", "lying")
+        if risen > USUAL_RISE or (not low and risen > -LEAST_RISE and _has_walked(anchor, body.hips, up)):
+            if self.posture == "standing":
+                self._anchor = body.hips
+            return "standing", PLAIN
+        if low or risen < -USUAL_RISE:
+            upright = cues.uprightness(body.hips, body.neck, up) > cues.LYING_TRUNK
+            return ("sitting" if upright else "lying"), PASSING
+        return None
+
+    def _without_skeleton(self, outline: Outline, floor: "Floor") -> Cue | None:
+        self._place = outline.centre
+        anchor = self._anchor = self._anchor or outline.centre
+        upright = outline.top > 1.5 * outline.length
+        if upright and _has_walked(anchor, outline.centre, floor.up.tolist()):
+            # Also a child, whose height alone would pass for an adult who sits.
+            self._anchor, self._stature = outline.centre, outline.top
+        cue = cues.from_outline(outline, self._stature)
+        if cue and cue[0] == "standing" and self._stature is None:
+            self._stature = outline.top
+        return cue
+
+
+def _has_walked(start: Vector, end: Vector, up: Vector) -> bool:
+    return cues.level_distance(start, end, up) > WALKED
+
+
+def _outline(frame: Frame, person: Person, floor: "Floor") -> Outline | None:
+    mask, depth, lens = person.mask, frame.depth, frame.intrinsics
+    if mask is None or depth is None or lens is None:
+        return None
+    step = 1 + min(mask.pixels.shape) // GRID
+    rows, columns = mask.pixels[::step, ::step].nonzero()
+    rows, columns = step * rows + mask.top, step * columns + mask.left
+    points = lens.unproject(columns, rows, depth[rows, columns] / 1000)
+    points = points[points[:, 2] > 0]
+    return Outline.of(points, floor.up, floor.height) if len(points) >= MIN_POINTS else None
