@@ -47,12 +47,15 @@ def clips(name: str) -> list[Clip]:
     for path, activity, subject in _files(name):
         tracks = read_tracks(open_recording(path).frames(), frozenset({"skeleton"}), max_gap=np.inf)
         if tracks and (name, activity) not in UNCLEAR:
-            found.append((path, Clip(name, activity, subject, path.stem, tracks[0].times, tracks[0].skeleton, None)))
+            found.append(
+                (path, Clip(name, activity, subject, path.stem, tracks[0].times, tracks[0].skeleton, None))
+            )
     heights = defaultdict(list)
     for _, clip in found:
         heights[clip.subject].append(np.percentile(_stature(clip), 90))
     return [
-        clip._replace(truth=_truth(clip, path, np.percentile(heights[clip.subject], 75))) for path, clip in found
+        clip._replace(truth=_truth(clip, path, np.percentile(heights[clip.subject], 75)))
+        for path, clip in found
     ]
 
 

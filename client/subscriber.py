@@ -19,8 +19,10 @@ from kinact.client.notices import Continuity, Notice
 
 log = logging.getLogger(__name__)
 
-TOPICS = ("action", "state", "person", "skeleton", "status")
-#: The others come with every frame, and would crowd these out of a slow reader's queue.
+TOPICS = ("action", "progress", "posture", "state", "person", "skeleton", "status")
+#: The topics that go on with a label.
+LABELLED = ("action", "progress")
+#: Most others come many times a second, and would crowd these out of a slow reader's queue.
 DEFAULT_TOPICS = ("action", "person", "status")
 #: The longest single wait, in seconds. It bounds the delay of a Silence, and of Ctrl+C on Windows.
 WAKE = 0.2
@@ -43,7 +45,7 @@ class Subscriber:
     Iterate over it with `for` or `async for`, from one thread or task at a time. It connects in the
     background, so the daemon may start later, or again.
 
-    `labels` keeps only those actions, and `topics` chooses among `TOPICS`. A `Silence` is reported after
+    `labels` keeps only those actions and their progress, and `topics` chooses among `TOPICS`. A `Silence` is reported after
     `silence` seconds without a message. For a daemon that uses CURVE, `server_key` is its public key file, or
     a file for each endpoint, and `key` is our own secret key file.
     """
@@ -162,10 +164,15 @@ def _filters(topics: list[str], labels: Iterable[str] | None) -> list[str]:
     the status that greets a new subscriber shows that all of its filters are in place."""
     if unknown := [topic for topic in topics if topic not in TOPICS]:
         raise ValueError(f"There is no topic {unknown[0]!r}. Choose among {', '.join(TOPICS)}.")
-    filters = [f"{topic}/" for topic in dict.fromkeys(topics) if topic != "status"]
-    if labels is not None and "action/" in filters:
-        filters.remove("action/")
-        filters += [f"action/{unicodedata.normalize('NFC', label)}/" for label in _names(labels)]
+    endings = (
+        [""] if labels is None else [f"{unicodedata.normalize('NFC', name)}/" for name in _names(labels)]
+    )
+    filters = [
+        f"{topic}/{ending}"
+        for topic in dict.fromkeys(topics)
+        if topic != "status"
+        for ending in (endings if topic in LABELLED else [""])
+    ]
     return [*filters, "status/"]
 
 

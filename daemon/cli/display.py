@@ -63,12 +63,14 @@ def describe(message: Message) -> str:
 
 def _gist(message: Message) -> str:
     match message:
-        case Action(person=person, label=label, score=score, side=side):
-            return f"person {person}  {label:<12} {score:4.2f}  {side or ''}".rstrip()
-        case Progress(person=person, label=label, stage=stage, progress=progress):
-            return f"person {person}  {label:<12} {stage} {progress:.0%}"
-        case Posture(person=person, posture=posture):
-            return f"person {person}  is {posture}"
+        case Action(person=person, label=label, score=score, side=side, count=count):
+            repeated = f"repetition {count}" if count > 1 else ""
+            return f"person {person}  {label:<12} {score:4.2f}  {side or '':<5}  {repeated}".rstrip()
+        case Progress(person=person, label=label, stage=stage, progress=progress, start=start, end=end):
+            took = f"  from {start:.2f} s to {end:.2f} s" if stage == "end" and end is not None else ""
+            return f"person {person}  {label:<12} #{message.id} {stage:<6} {progress:4.0%}{took}"
+        case Posture(person=person, posture=posture, height=height):
+            return f"person {person}  is {posture}" + ("" if height is None else f", head at {height:.2f} m")
         case Presence(person=person, event=event):
             return f"person {person}  ({event}s)"
         case State(person=person, label=label, since=since):

@@ -3,8 +3,40 @@
 from importlib.util import find_spec
 from urllib.parse import SplitResult, urlsplit
 
-from kinact.client.messages import Message, Status
+from kinact.client.messages import Message, Posture, Presence, Status
 from kinact.drivers.errors import KinactError
+
+#: All topics but those of every frame.
+EVENTS = ("action/", "progress/", "posture/", "person/", "status/")
+#: From the highest to the lowest.
+POSTURES = ("standing", "sitting", "lying")
+
+
+class Occupancy:
+    """Who is being watched, and in what posture. One thread may follow messages while another reads."""
+
+    def __init__(self) -> None:
+        self._postures: dict[int, str | None] = {}
+
+    def __len__(self) -> int:
+        return len(self._postures)
+
+    def follow(self, message: Message) -> None:
+        match message:
+            case Presence(event="enter"):
+                self._postures[message.person] = None
+            case Presence():
+                self._postures.pop(message.person, None)
+            case Posture():
+                self._postures[message.person] = message.posture
+
+    def count(self, posture: str) -> int:
+        return list(self._postures.values()).count(posture)
+
+    @property
+    def lowest(self) -> str:
+        """The lowest of everyone's postures, so that one who lies shows among others, or `none`."""
+        return next(filter(self.count, reversed(POSTURES)), "none")
 
 
 def require(module: str, extra: str) -> None:

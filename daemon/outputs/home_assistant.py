@@ -6,9 +6,11 @@ from typing import Any
 
 import msgspec
 
+from kinact.daemon.outputs.external import POSTURES
+
 _EVENT = (
     "{{ {'event_type': value_json.label, 'person': value_json.person, 'score': value_json.score,"
-    " 'side': value_json.side} | to_json }}"
+    " 'side': value_json.side, 'id': value_json.id, 'count': value_json.count} | to_json }}"
 )
 
 
@@ -38,6 +40,13 @@ def discovery(prefix: str, root: str, sensor: str, labels: tuple[str, ...]) -> d
             "state_topic": f"{root}/people",
             "state_class": "measurement",
             "icon": "mdi:account-group",
+        },
+        ("sensor", "posture"): {
+            "state_topic": f"{root}/lowest_posture",
+            "value_template": "{{ None if value == 'none' else value }}",
+            "device_class": "enum",
+            "options": POSTURES,
+            "icon": "mdi:human",
         },
         ("sensor", "state"): {
             "state_topic": f"{root}/state",

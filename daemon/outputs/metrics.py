@@ -1,13 +1,14 @@
 """Prometheus metrics, served on loopback. docs/outputs.md lists them."""
 
 import logging
+from functools import partial
 from typing import Annotated, get_args
 
 import msgspec
 
-from kinact.client.messages import Action, Message, Presence, Status
+from kinact.client.messages import Action, Message, Presence, Progress, Status
 from kinact.daemon.outputs.base import Output
-from kinact.daemon.outputs.external import condition, is_stand_in, require
+from kinact.daemon.outputs.external import EVENTS, POSTURES, Occupancy, condition, is_stand_in, require
 from kinact.drivers.source import SourceState
 
 log = logging.getLogger(__name__)
@@ -39,9 +40,16 @@ class MetricsOutput(Output):
 
         self._sensor = sensor
         self._actions = counter("actions", "Actions recognised.", "label")
+        self._cancelled = counter(
+            "cancelled_actions", "Actions that seemed to begin, and did not fire.", "label"
+        )
         self._visits = counter("visits", "People who have entered.").labels(sensor)
         self._dropped = counter("dropped_frames", "Frames that were malformed or too late.").labels(sensor)
-        self._people = gauge("people", "People being watched.").labels(sensor)
+        self._people = people = Occupancy()
+        gauge("people", "People being watched.").labels(sensor).set_function(lambda: len(people))
+        postures = gauge("postures", "People in each posture.", "posture")
+        for posture in POSTURES:
+            postures.labels(sensor, posture).set_function(partial(people.count, posture))
         self._fps = gauge("frames_per_second", "The frame rate in the last second.").labels(sensor)
         self._latency = gauge("latency_seconds", "Mean time from a frame to its messages.").labels(sensor)
         self._beat = gauge("status_timestamp_seconds", "When the frame loop last reported.").labels(sensor)
@@ -53,17 +61,20 @@ class MetricsOutput(Output):
         self._server = Server(prometheus.make_asgi_app(registry, disable_compression=True), listener)
         log.info("Metrics: %s", self.url)
 
+    def wants(self, topic: str) -> bool:
+        return topic.startswith(EVENTS)
+
     def send(self, message: Message) -> None:
         if is_stand_in(message):
             return
+        self._people.follow(message)
         match message:
             case Action():
                 self._actions.labels(self._sensor, message.label).inc()
             case Presence(event="enter"):
                 self._visits.inc()
-                self._people.inc()
-            case Presence():
-                self._people.dec()
+            case Progress(stage="cancel"):
+                self._cancelled.labels(self._sensor, message.label).inc()
             case Status():
                 self._measure(message)
 
@@ -75,6 +86,7 @@ class MetricsOutput(Output):
             self._labels = status.labels
             for label in status.labels:  # A series that began at 1 would hide its first action from rate().
                 self._actions.labels(self._sensor, label)
+                self._cancelled.labels(self._sensor, label)
         for state in (*get_args(SourceState), "fallback"):
             self._state.labels(self._sensor, state).set(state == condition(status))
         self._dropped.inc(max(status.dropped - self._dropped_before, 0))

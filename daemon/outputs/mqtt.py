@@ -8,9 +8,9 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from kinact.client.messages import Message, Presence, Status, encode
+from kinact.client.messages import Message, Status, encode
 from kinact.daemon.outputs.base import Output
-from kinact.daemon.outputs.external import condition, is_stand_in, require
+from kinact.daemon.outputs.external import EVENTS, Occupancy, condition, is_stand_in, require
 from kinact.daemon.outputs.home_assistant import discovery
 from kinact.daemon.outputs.mqtt_link import Broker, Link, Login
 
@@ -46,18 +46,20 @@ class MqttOutput(Output):
         self._root = f"{config.prefix}/{sensor}"
         self._broker = Broker(config, will=(f"{self._root}/availability", b"offline"))
         self._queue: deque[tuple[float, Message]] = deque(maxlen=QUEUE)
-        self._people: set[int] = set()
+        self._people = Occupancy()
         self._status: Status | None = None
         self._news, self._closing = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._work, name="mqtt", daemon=True)
         self._thread.start()
 
+    def wants(self, topic: str) -> bool:
+        return topic.startswith(EVENTS)
+
     def send(self, message: Message) -> None:
         if is_stand_in(message):
             return
-        if isinstance(message, Presence):
-            (self._people.add if message.event == "enter" else self._people.discard)(message.person)
-        elif isinstance(message, Status):
+        self._people.follow(message)
+        if isinstance(message, Status):
             self._status = message
         self._queue.append((monotonic(), message))
         self._news.set()
@@ -107,5 +109,6 @@ class MqttOutput(Output):
         return facts | {
             f"{self._root}/state": (condition(status) if status else "waiting").encode(),
             f"{self._root}/people": str(len(self._people)).encode(),
+            f"{self._root}/lowest_posture": self._people.lowest.encode(),
             f"{self._root}/availability": availability.encode(),
         }

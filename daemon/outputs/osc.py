@@ -9,14 +9,23 @@ from urllib.parse import quote
 
 import msgspec
 
-from kinact.client.messages import Action, Message, Presence, Skeleton, State, Status
+from kinact.client.messages import Action, Message, Posture, Presence, Progress, Skeleton, State, Status
 from kinact.daemon.outputs.base import Output
-from kinact.daemon.outputs.external import condition, is_stand_in, require, split_address
+from kinact.daemon.outputs.external import (
+    EVENTS,
+    POSTURES,
+    Occupancy,
+    condition,
+    is_stand_in,
+    require,
+    split_address,
+)
 from kinact.drivers.errors import KinactError
 
 log = logging.getLogger(__name__)
 
 NOWHERE = (0.0, 0.0, 0.0)
+STAGES = ("begin", "update", "end", "cancel")
 
 
 class OscConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -46,8 +55,8 @@ class OscOutput(Output):
 
         self._build = build_msg
         self._root = "/" + _escape(sensor)
-        self._topics = ("state/",) * config.scores + ("skeleton/",) * config.skeletons
-        self._people: set[int] = set()
+        self._topics = EVENTS + ("state/",) * config.scores + ("skeleton/",) * config.skeletons
+        self._people = Occupancy()
         self._failing: set[socket.socket] = set()
         with ExitStack() as stack:
             self._links = [
@@ -59,10 +68,11 @@ class OscOutput(Output):
             self._closing = stack.pop_all()
 
     def wants(self, topic: str) -> bool:
-        return topic.startswith(self._topics) or super().wants(topic)
+        return topic.startswith(self._topics)
 
     def send(self, message: Message) -> None:
         if not is_stand_in(message):
+            self._people.follow(message)
             for path, arguments in self._translate(message):
                 self._transmit(self._build(self._root + path, arguments).dgram)
 
@@ -78,8 +88,20 @@ class OscOutput(Output):
                     f"/action/{_escape(label)}",
                     [person, message.score, *where, label, message.side or "none"],
                 )
+                yield f"/count/{_escape(label)}", [person, message.id, message.count, label]
+            case Progress(label=label, stage=stage):
+                seconds = (message.time if message.end is None else message.end) - message.start
+                numbers = (
+                    message.person,
+                    message.id,
+                    STAGES.index(stage),
+                    float(message.progress),
+                    float(seconds),
+                )
+                yield f"/progress/{_escape(label)}", [*numbers, label, stage]
+            case Posture(posture=posture):
+                yield "/posture", [message.person, POSTURES.index(posture), message.height or 0.0, posture]
             case Presence(event=event, person=person):
-                (self._people.add if event == "enter" else self._people.discard)(person)
                 yield f"/person/{event}", [person, *(message.position or NOWHERE)]
                 yield "/people", [len(self._people)]
             case State():

@@ -21,7 +21,8 @@ def listen(
         list[str] | None,
         typer.Option(
             metavar="NAME",
-            help="action, person, status (these three by default), state or skeleton. May be repeated.",
+            help="action, person, status (these three by default), progress, posture, state or skeleton."
+            " May be repeated.",
         ),
     ] = None,
     until_end: Annotated[

@@ -17,7 +17,10 @@ Name = Literal["standing", "sitting", "lying"]
 Cue = tuple[Name, float]
 Leg = tuple[int, int, int]
 
-LEGS: tuple[Leg, Leg] = (sk.HIP_LEFT, sk.KNEE_LEFT, sk.ANKLE_LEFT), (sk.HIP_RIGHT, sk.KNEE_RIGHT, sk.ANKLE_RIGHT)
+LEGS: tuple[Leg, Leg] = (
+    (sk.HIP_LEFT, sk.KNEE_LEFT, sk.ANKLE_LEFT),
+    (sk.HIP_RIGHT, sk.KNEE_RIGHT, sk.ANKLE_RIGHT),
+)
 #: Seconds for a plain cue, one that a stride may give, one that a squat or a bow may, and one that is a squat's own.
 PLAIN, BRIEF, PASSING, LASTING = 0.25, 0.6, 2.0, 20.0
 

@@ -99,7 +99,11 @@ class PostureTracker:
                 self._anchor = body.hips
         elif cue and cue[0] == "standing" and self.posture and not self._is_rising(up):
             # Trackers often let the legs of someone on a sofa hang straight down.
-            return ("standing", PASSING) if cues.uprightness(body.hips, body.neck, up) > cues.LYING_TRUNK else None
+            return (
+                ("standing", PASSING)
+                if cues.uprightness(body.hips, body.neck, up) > cues.LYING_TRUNK
+                else None
+            )
         return cue
 
     def _is_rising(self, up: Vector) -> bool:
