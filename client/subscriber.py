@@ -45,9 +45,9 @@ class Subscriber:
     Iterate over it with `for` or `async for`, from one thread or task at a time. It connects in the
     background, so the daemon may start later, or again.
 
-    `labels` keeps only those actions and their progress, and `topics` chooses among `TOPICS`. A `Silence` is reported after
-    `silence` seconds without a message. For a daemon that uses CURVE, `server_key` is its public key file, or
-    a file for each endpoint, and `key` is our own secret key file.
+    `labels` keeps only those actions and their progress, and `topics` chooses among `TOPICS`. A `Silence` is
+    reported after `silence` seconds without a message. For a daemon that uses CURVE, `server_key` is its public
+    key file, or a file for each endpoint, and `key` is our own secret key file.
     """
 
     def __init__(
