@@ -7,7 +7,18 @@ import pytest
 import zmq
 from msgspec.structs import replace
 
-from kinact.client import Action, Gap, Presence, Restart, Silence, State, Status, Subscriber
+from kinact.client import (
+    Action,
+    Gap,
+    Posture,
+    Presence,
+    Progress,
+    Restart,
+    Silence,
+    State,
+    Status,
+    Subscriber,
+)
 from kinact.client.messages import decode, encode
 from kinact.client.notices import REMEMBERED_TOPICS, Continuity
 from tests.support import free_endpoint
@@ -63,6 +74,18 @@ def test_messages_are_typed_and_per_frame_topics_are_left_out(stage):
 
 def test_topics_can_be_chosen(stage):
     assert received(stage, [ENTER, STATUS, WAVE, STATE], 1, topics=["state"]) == [STATE]
+
+
+def test_progress_and_posture_come_only_when_asked_for_and_obey_the_labels(stage):
+    begin = Progress(**ENVELOPE, person=3, label="wave", id=1, stage="begin", progress=0.1, start=1.0)
+    sent = [
+        replace(begin, label="kick"),
+        begin,
+        Posture(**ENVELOPE, person=3, posture="lying", height=0.2),
+        WAVE,
+    ]
+    assert received(stage, sent, 2, topics=["progress", "posture"], labels=["wave"]) == sent[1:3]
+    assert received(stage, sent, 1) == [WAVE]
 
 
 def test_a_label_filter_matches_whole_labels(stage):

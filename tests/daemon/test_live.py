@@ -1,12 +1,16 @@
 """From a sensor's library to labels at a subscriber, through the installed command."""
 
 import os
+from dataclasses import replace
+from itertools import islice
 
+from kinact.drivers.formats import write_recording
 from kinact.drivers.simulator.performer import Performance
-from tests.daemon.harness import plain_subscriber, read_until, recording
+from kinact.models.recognition.store import save_model
+from tests.daemon.harness import plain_subscriber, read_until, recording, starter
 from tests.drivers.fakenect import needs_fakenect, write_config, write_dump
 from tests.drivers.live import FakeKinect
-from tests.support import free_endpoint, running
+from tests.support import free_endpoint, kinact, refusal, running
 
 
 @needs_fakenect
@@ -47,3 +51,15 @@ def test_a_bridge_feeds_a_daemon():
         with running("bridge", "demo", "--bind", bridge):
             assert read_until(subscriber, type="action")[-1]["source"] == "simulated"
         read_until(subscriber, state="lost")
+
+
+def test_a_fallback_that_cannot_feed_the_model_is_refused_at_the_start(tmp_path):
+    write_recording(tmp_path / "room.mcap", islice(Performance(depth="kinect2").frames(), 2))
+    model = starter()
+    save_model(replace(model, branches={"skeleton": model.branches["skeleton"]}), tmp_path / "m.kinact")
+    settings = f'fallback = "room.mcap"\nmodel = "m.kinact"\ntrack = false\nbind = "{free_endpoint()}"'
+    (config := tmp_path / "hall.toml").write_text(settings)
+    complaint = "room.mcap delivers only depth"
+    assert complaint in refusal("run", "--config", config)
+    assert complaint in " ".join(kinact("doctor", "--config", config, check=False).stdout.split())
+    assert "room.mcap delivers depth alone" in refusal("bridge", "--config", config, "--no-depth")

@@ -79,6 +79,21 @@ def test_depth_of_an_unknown_unit_cannot_feed_a_skeleton_model():
         serve(source, model=only_skeletons())
 
 
+def test_a_bridges_fallback_that_cannot_feed_the_model_is_sat_out(caplog):
+    first, second, third = scene((0.3, [standing(1)]))
+    outage, back = (
+        {"kind": k, "inputs": frozenset([i])} for k, i in (("fallback", "depth"), ("live", "skeleton"))
+    )
+    messages = serve(
+        Script(first, outage, second, back, third), "person/", model=only_skeletons(), track=False
+    )
+    assert [(message.event, message.source) for message in messages] == [
+        ("enter", "live"),
+        ("leave", "live"),
+    ] * 2
+    assert "fallback is ignored" in caplog.text
+
+
 def only_skeletons():
     model = starter()
     return replace(model, branches={"skeleton": model.branches["skeleton"]})

@@ -1,6 +1,6 @@
 """Messages to hand to an output."""
 
-from kinact.client.messages import Action, Presence, Status
+from kinact.client.messages import Action, Posture, Presence, Progress, Status
 
 HERE = (0.25, 0.0, 2.5)
 
@@ -10,11 +10,31 @@ def envelope(source="live"):
 
 
 def action(label, source="live"):
-    return Action(**envelope(source), person=3, label=label, score=0.5, start=0.0, side=None, position=HERE)
+    return Action(
+        **envelope(source),
+        person=3,
+        label=label,
+        score=0.5,
+        start=0.0,
+        side=None,
+        position=HERE,
+        id=7,
+        count=2,
+    )
 
 
-def presence(event, source="live"):
-    return Presence(**envelope(source), person=3, event=event, position=HERE)
+def progress(stage, end=None):
+    return Progress(
+        **envelope(), person=3, label="wave", id=7, stage=stage, progress=0.25, start=0.5, end=end
+    )
+
+
+def posture(name, person=3, source="live"):
+    return Posture(**envelope(source), person=person, posture=name, height=None)
+
+
+def presence(event, source="live", person=3):
+    return Presence(**envelope(source), person=person, event=event, position=HERE)
 
 
 def status(source="live", dropped=0):

@@ -8,7 +8,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from kinact.daemon.outputs.metrics import MetricsConfig, MetricsOutput
 from kinact.drivers.errors import KinactError
 from tests.daemon.harness import ANY_PORT, wait_for_log
-from tests.daemon.outputs.samples import action, presence, status
+from tests.daemon.outputs.samples import action, posture, presence, progress, status
 from tests.daemon.waiting import wait_until
 from tests.support import running
 
@@ -29,7 +29,12 @@ def test_counts_leave_out_a_fallback_replay():
             presence("enter"),
             action("wave"),
             action("手"),
+            progress("begin"),
+            progress("cancel"),
+            posture("lying"),
             presence("leave"),
+            presence("enter", person=4),
+            posture("sitting", 4),
         ):
             output.send(message)
         for message in (status("fallback", 5), presence("enter", "fallback"), action("wave", "fallback")):
@@ -38,8 +43,11 @@ def test_counts_leave_out_a_fallback_replay():
             ("kinact_actions_total", "wave"): 1,
             ("kinact_actions_total", "手"): 1,
             ("kinact_actions_total", "kick"): 0,
-            ("kinact_visits_total",): 1,
-            ("kinact_people",): 0,
+            ("kinact_cancelled_actions_total", "wave"): 1,
+            ("kinact_postures", "lying"): 0,
+            ("kinact_postures", "sitting"): 1,
+            ("kinact_visits_total",): 2,
+            ("kinact_people",): 1,
             ("kinact_dropped_frames_total",): 5,
             ("kinact_latency_seconds",): 0.002,
             ("kinact_state", "fallback"): 1,

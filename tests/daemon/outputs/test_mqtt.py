@@ -15,7 +15,7 @@ from kinact.daemon.outputs.mqtt import MqttConfig, MqttOutput
 from kinact.drivers.errors import KinactError
 from tests.daemon.harness import ANY_PORT, recording, wait_for_log
 from tests.daemon.mosquitto import Mosquitto, needs_mosquitto
-from tests.daemon.outputs.samples import action, presence, status
+from tests.daemon.outputs.samples import action, posture, presence, progress, status
 from tests.daemon.waiting import wait_until
 from tests.support import running
 
@@ -47,11 +47,27 @@ def test_events_and_facts_reach_the_broker(broker):
                 output.send(status())
                 late.until("kinact/hall/status")
                 assert ("kinact/hall/availability", "online") in late.seen
-                assert len(late.topics("homeassistant/")) == 4
+                assert len(late.topics("homeassistant/")) == 5
                 assert not late.topics("kinact/hall/action")
             output.send(action("last"))
         inbox.until("kinact/hall/availability", "offline")
     assert inbox.topics("kinact/hall/action") == ["kinact/hall/action/große Welle", "kinact/hall/action/last"]
+
+
+def test_whoever_lies_shows_in_the_posture_sensor_until_they_leave(broker):
+    sensor = json.loads(discovery("ha", "kinact/hall", "hall", ())["ha/sensor/kinact_hall/posture/config"])
+    with broker.listening() as inbox, MqttOutput(MqttConfig(broker.url), "hall") as output:
+        for messages, lowest in [
+            ([presence("enter"), presence("enter", person=4)], "none"),
+            ([posture("lying"), posture("standing", 4), progress("begin")], "lying"),
+            ([presence("leave")], "standing"),
+        ]:
+            for message in messages:
+                output.send(message)
+            inbox.until(sensor["state_topic"], lowest)
+        output.send(status())
+        inbox.until("kinact/hall/status")
+    assert {"kinact/hall/progress/wave", "kinact/hall/posture"} <= set(inbox.topics("kinact"))
 
 
 def test_a_fallback_replay_switches_nothing(broker):
@@ -85,7 +101,7 @@ def test_after_a_restart_the_facts_return_and_old_actions_do_not(broker, monkeyp
                 output.send(action("new"))
                 inbox.until("kinact/hall/action/new")
     assert {("kinact/hall/availability", "online"), ("kinact/hall/people", "1")} <= set(inbox.seen)
-    assert len(inbox.topics("homeassistant/")) == 4
+    assert len(inbox.topics("homeassistant/")) == 5
     assert not inbox.topics("action/old")
 
 
@@ -162,7 +178,7 @@ def test_discovery_names_are_valid_and_distinct():
     names = ("hall 1", "hall_1", "hall-1", "hall.1", "Küche", "Kuche")
     found = [discovery("homeassistant", f"kinact/{name}", name, ("wave", "手")) for name in names]
     entities = {topic: json.loads(payload) for one in found for topic, payload in one.items()}
-    assert len({entity["unique_id"] for entity in entities.values()}) == len(entities) == 4 * len(names)
+    assert len({entity["unique_id"] for entity in entities.values()}) == len(entities) == 5 * len(names)
     assert all(re.fullmatch(r"homeassistant/\w+/[\w-]+/\w+/config", topic, re.ASCII) for topic in entities)
     assert next(iter(entities.values()))["event_types"] == ["wave", "手"]
 

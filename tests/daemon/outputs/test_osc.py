@@ -8,7 +8,7 @@ from pythonosc.osc_message import OscMessage
 from kinact.daemon.outputs.osc import OscConfig, OscOutput
 from kinact.drivers.errors import KinactError
 from tests.daemon.harness import ANY_PORT, PATIENCE, recording
-from tests.daemon.outputs.samples import HERE, action, presence, status
+from tests.daemon.outputs.samples import HERE, action, posture, presence, progress, status
 from tests.support import refusal, running
 
 
@@ -28,11 +28,24 @@ def test_names_stay_text_and_an_absent_receiver_harms_no_other():
     with receiver() as (address, received), OscOutput(OscConfig((gone, address)), "stage left") as output:
         for message in (presence("enter"), action("große Welle"), status()):
             output.send(message)
-        assert [next(received) for _ in range(4)] == [
+        assert [next(received) for _ in range(5)] == [
             ("/stage%20left/person/enter", [3, *HERE]),
             ("/stage%20left/people", [1]),
             ("/stage%20left/action/gro%C3%9Fe%20Welle", [3, 0.5, *HERE, "große Welle", "none"]),
+            ("/stage%20left/count/gro%C3%9Fe%20Welle", [3, 7, 2, "große Welle"]),
             ("/stage%20left/status", [1, 30.0, "streaming"]),
+        ]
+
+
+def test_progress_and_posture_begin_with_numbers():
+    with receiver() as (address, received), OscOutput(OscConfig(address), "hall") as output:
+        for message in (progress("begin"), progress("end", end=0.75), posture("lying")):
+            assert output.wants(message.topic)
+            output.send(message)
+        assert [next(received) for _ in range(3)] == [
+            ("/hall/progress/wave", [3, 7, 0, 0.25, 0.5, "wave", "begin"]),
+            ("/hall/progress/wave", [3, 7, 2, 0.25, 0.25, "wave", "end"]),
+            ("/hall/posture", [3, 2, 0.0, "lying"]),
         ]
 
 

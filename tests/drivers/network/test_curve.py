@@ -51,6 +51,29 @@ def test_only_a_listed_key_gets_in(new_socket, keys):
     assert not server.poll(100)
 
 
+@pytest.mark.parametrize(
+    "settings", [{}, {"allow": ()}, {"allow": (), "open": True}, {"allow": (), "bridge_key": 1}]
+)
+def test_revoking_the_last_key_admits_nobody(new_socket, keys, settings):
+    endpoint, server = free_endpoint(), new_socket(zmq.PULL)
+    bind(server, endpoint, Security(key=keys / "server.key_secret", **settings))
+    for security in (Security(), Security(key=keys / "friend.key_secret", bridge_key=keys / "server.key")):
+        client = new_socket()
+        with client.get_monitor_socket(zmq.EVENT_DISCONNECTED) as monitor:
+            connect(client, endpoint, security)
+            client.send_string("hello")
+            assert monitor.poll(20_000)
+    assert not server.poll(100)
+
+
+def test_a_key_that_is_only_for_a_bridge_leaves_loopback_open(new_socket, keys):
+    endpoint, server, client = free_endpoint(), new_socket(zmq.PULL), new_socket()
+    bind(server, endpoint, Security(key=keys / "server.key_secret", bridge_key=keys / "friend.key"))
+    connect(client, endpoint, Security())
+    client.send_string("hello")
+    assert server.poll(20_000)
+
+
 @pytest.mark.parametrize("host", ["*", "0.0.0.0", "[::]", "192.0.2.1", "eth0", "127.0.0.1.example.org"])
 def test_the_open_network_is_refused_before_anything_is_bound(host):
     with pytest.raises(KinactError, match="kinact keygen"):
