@@ -28,11 +28,15 @@ def observe(kind: Input, frame: Frame, person: Person) -> NDArray | None:
 
 @dataclass(frozen=True)
 class Track:
-    """`times` (T,) rise strictly. `joints` is (T, 20, 3); `clouds` has None where there is no new depth."""
+    """`times` (T,) rise strictly. `joints` is (T, 20, 3); `clouds` has None where there is no new depth.
+
+    `id` is the person's in the recording that the track was read from.
+    """
 
     times: NDArray
     joints: NDArray | None = None
     clouds: list[NDArray | None] | None = None
+    id: int | None = None
 
     @property
     def inputs(self) -> frozenset[Input]:
@@ -90,7 +94,7 @@ def interpolate(values: NDArray, position: NDArray) -> NDArray:
 def read_tracks(frames: Iterable[Frame], inputs: frozenset[Input], max_gap: float = MAX_GAP) -> list[Track]:
     """Follow each person through raw frames. An absence longer than `max_gap` seconds ends a track."""
     perception = Perception(track="skeleton" in inputs)
-    runs: list[list[tuple[float, NDArray | None, NDArray | None]]] = []
+    runs: list[tuple[int, list[tuple[float, NDArray | None, NDArray | None]]]] = []
     current: dict[int, list[tuple[float, NDArray | None, NDArray | None]]] = {}
     for frame in filter(None, map(perception.process, frames)):
         if frame.cut:
@@ -101,13 +105,13 @@ def read_tracks(frames: Iterable[Frame], inputs: frozenset[Input], max_gap: floa
             if joints is None and cloud is None:
                 continue
             if person.id not in current or frame.time - current[person.id][-1][0] > max_gap:
-                runs.append([])
-                current[person.id] = runs[-1]
+                current[person.id] = []
+                runs.append((person.id, current[person.id]))
             current[person.id].append((frame.time, joints, cloud))
-    return [_assemble(run) for run in runs]
+    return [_assemble(id, run) for id, run in runs]
 
 
-def _assemble(run: list[tuple[float, NDArray | None, NDArray | None]]) -> Track:
+def _assemble(id: int, run: list[tuple[float, NDArray | None, NDArray | None]]) -> Track:
     times = np.array([time for time, _, _ in run])
     clouds = [cloud for _, _, cloud in run]
     posed = {time: joints for time, joints, _ in run if joints is not None}
@@ -115,4 +119,4 @@ def _assemble(run: list[tuple[float, NDArray | None, NDArray | None]]) -> Track:
     if 2 * len(posed) >= len(run):
         position = np.interp(times, list(posed), np.arange(len(posed)))
         joints = interpolate(np.stack(list(posed.values())), position)
-    return Track(times, joints, clouds if any(cloud is not None for cloud in clouds) else None)
+    return Track(times, joints, clouds if any(cloud is not None for cloud in clouds) else None, id)

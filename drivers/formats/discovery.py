@@ -4,13 +4,14 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from kinact.drivers.errors import KinactError
+from kinact.drivers.files import real_path
 from kinact.drivers.formats.depth.folders import is_depth_folder
+from kinact.drivers.formats.label_names import is_labels
 from kinact.drivers.formats.options import DEFAULTS, ReadOptions
 from kinact.drivers.formats.pairs import find_pair
 from kinact.drivers.formats.recording import reading
 from kinact.drivers.formats.registry import is_recording
 
-LABELS_SUFFIX = ".labels.csv"
 #: Files with these suffixes are meant as recordings, so a damaged one is reported rather than passed over.
 SUFFIXES = frozenset({".csv", ".tsv", ".mcap", ".mat", ".bin", ".skeleton"})
 #: Files with these may as well be notes or settings, and count only if their content is a recording's.
@@ -41,20 +42,15 @@ def distinct_recordings(paths: Iterable[Path], options: ReadOptions = DEFAULTS) 
             found.append(path)
     first: dict[Path, Path] = {}
     for path in found:
-        first.setdefault(_main_file(path, options).resolve(), path)
+        first.setdefault(real_path(_main_file(path, options)), path)
     return list(first.values())
 
 
-def is_labels(path: Path) -> bool:
-    """Whether this is the name of a label file."""
-    return path.name.lower().endswith(LABELS_SUFFIX)
-
-
 def _walk(folder: Path, options: ReadOptions, visited: set[Path]) -> Iterator[Path]:
-    visited.add(folder.resolve())
+    visited.add(real_path(folder))
     yield from find_recordings(folder, options)
     for entry in sorted(folder.iterdir()):
-        if entry.is_dir() and not (_is_hidden(entry) or is_depth_folder(entry) or entry.resolve() in visited):
+        if entry.is_dir() and not (_is_hidden(entry) or is_depth_folder(entry) or real_path(entry) in visited):
             yield from _walk(entry, options, visited)
 
 

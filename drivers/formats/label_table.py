@@ -1,17 +1,20 @@
-"""The columns and times of a label file, however it was saved."""
+"""A label file as a table: its columns and times however it was saved, and its rows before they are checked."""
 
+import csv
+import math
 import re
+import unicodedata
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
+import msgspec
 
-from kinact.drivers.formats.options import ReadOptions
-from kinact.drivers.formats.recording import FormatError
+from kinact.drivers.files import atomic_output
+from kinact.drivers.formats.options import DEFAULTS, ReadOptions
+from kinact.drivers.formats.recording import FormatError, reading
 from kinact.drivers.formats.tables.clock import SECONDS, UNIT, is_spelled_out, named_unit, parse_duration
-from kinact.drivers.formats.tables.numbers import MARKS, find_decimal_mark, parse_cells, parse_number
+from kinact.drivers.formats.tables.numbers import MARKS, MISSING, find_decimal_mark, parse_number
 from kinact.drivers.formats.tables.table import Row, Table, squash
 from kinact.drivers.formats.tables.text import quote
 
@@ -27,32 +30,107 @@ COLUMN_NAMES = {
 MAX_SPANS = 200_000
 #: If every action is longer than this, the unit is hardly seconds.
 LONG_SPAN = 300
+_PERSON = re.compile(r"(?:person|id|p|#)?\s*(\d{1,10})(?:[.,]0+)?", re.IGNORECASE)
 
 
-def read_label_rows(path: Path, options: ReadOptions) -> list[tuple[int, float, float, str]]:
-    """The line number, start and end in seconds, and label text of each row."""
+class LabelRow(msgspec.Struct):
+    """One row, right or wrong. A time or a person that cannot be read keeps its cell's text."""
+
+    start: float | str
+    end: float | str
+    label: str
+    person: int | str | None = None
+    #: The cells of the user's own columns. A new row has none.
+    others: list[str] = []
+    #: Where the row stood in its file.
+    line: int = 0
+
+
+class LabelTable(msgspec.Struct):
+    """A label file's rows in their order, with times in seconds, and the names of the user's own columns."""
+
+    rows: list[LabelRow] = []
+    others: list[str] = []
+
+
+def read_label_table(path: Path, options: ReadOptions = DEFAULTS) -> LabelTable:
+    """Every row of a label file. Only a fault of the file as a whole is an error."""
+    with reading(path):
+        return _read(path, options)
+
+
+def write_label_table(path: Path, table: LabelTable) -> None:
+    """Write the rows as they are, replacing any file that is there. `person` is a column only if it is used."""
+    width = 4 if any(row.person is not None for row in table.rows) else 3
+    with atomic_output(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(["start", "end", "label", "person"][:width] + table.others)
+        for row in table.rows:
+            times = [time if isinstance(time, str) else round(float(time), 9) for time in (row.start, row.end)]
+            others = (row.others + [""] * len(table.others))[: len(table.others)]
+            writer.writerow([*times, row.label, row.person][:width] + others)
+
+
+def _read(path: Path, options: ReadOptions) -> LabelTable:
     table = Table.find(path, lambda header: _find_columns(header) is not None)
     if table is None or (columns := _find_columns(table.header)) is None:
         raise FormatError("it has no header. Begin it with the line start,end,label, and save it as UTF-8.")
     filled = (row for row in table.rows() if any(row[1][column.place].strip() for column in columns))
-    rows = list(islice(filled, MAX_SPANS + 1))
-    if len(rows) > MAX_SPANS:
+    lines = list(islice(filled, MAX_SPANS + 1))
+    if len(lines) > MAX_SPANS:
         raise FormatError(f"it has more than {MAX_SPANS} spans. Split the recording.")
     start, end, label = columns
-    mark = MARKS.get(options.decimal or "") or _decimal_mark(table, rows, (start, end))
-    starts, ends = (_seconds(table, rows, column, mark).tolist() for column in (start, end))
-    spans = [
-        (number, first, last + first if end.role == "duration" else last, row[label.place])
-        for (number, row), first, last in zip(rows, starts, ends, strict=True)
+    if "frames" in (start.unit, end.unit):
+        raise FormatError("it counts frames. Give start and end in seconds from the recording's first row.")
+    mark = MARKS.get(options.decimal or "") or _decimal_mark(table, lines, (start, end))
+    person = _person_column(table.header, lines)
+    others = [
+        place
+        for place, name in enumerate(table.header)
+        if place not in (start.place, end.place, label.place, person)
+        and (name or any(cells[place].strip() for _, cells in lines))
     ]
-    bare = not (start.unit or end.unit or any(is_spelled_out(row[end.place]) for _, row in rows))
-    lengths = [last - first for _, first, last, text in spans if text.strip().lower() != BACKGROUND]
-    if bare and lengths and min(lengths) > LONG_SPAN:
+    rows = []
+    for number, cells in lines:
+        first, last = _seconds(cells, start, mark), _seconds(cells, end, mark)
+        if end.role == "duration" and isinstance(first, float) and isinstance(last, float):
+            last += first
+        who = None if person is None else _person(cells[person])
+        rows.append(LabelRow(first, last, cells[label.place], who, [cells[i] for i in others], number))
+    if not (start.unit or end.unit or any(is_spelled_out(cells[end.place]) for _, cells in lines)):
+        _check_unit(rows)
+    return LabelTable(rows, [table.header[place] for place in others])
+
+
+def _check_unit(rows: list[LabelRow]) -> None:
+    lengths = [
+        row.end - row.start
+        for row in rows
+        if isinstance(row.start, float) and isinstance(row.end, float)
+        if row.label.strip().lower() != BACKGROUND
+    ]
+    if lengths and min(lengths) > LONG_SPAN:
         raise FormatError(
             f"all its actions are longer than {LONG_SPAN}, which leaves their unit open. "
             "Name the columns start_ms,end_ms or start_s,end_s."
         )
-    return spans
+
+
+def _person(cell: str) -> int | str | None:
+    text = unicodedata.normalize("NFKC", cell).strip().removeprefix("'")
+    if match := _PERSON.fullmatch(text):
+        return int(match[1])
+    return None if text.lower() in MISSING else cell
+
+
+def _person_column(header: list[str], lines: list[Row]) -> int | None:
+    """The column of people's ids. One that holds only names is the user's own."""
+    for place, name in enumerate(header):
+        if squash(name) in ("person", "personid"):
+            kinds = {type(_person(cells[place])) for _, cells in lines}
+            if int in kinds or str not in kinds:
+                return place
+    return None
 
 
 class _Column(NamedTuple):
@@ -95,17 +173,13 @@ def _decimal_mark(table: Table, rows: list[Row], columns: tuple[_Column, _Column
     return seen or "."
 
 
-def _seconds(table: Table, rows: list[Row], column: _Column, mark: str) -> NDArray[np.float64]:
-    if column.unit == "frames":
-        raise FormatError("it counts frames. Give start and end in seconds from the recording's first row.")
-    scale = SECONDS[column.unit or "s"]
-
-    def parse(cells: list[str]) -> NDArray[np.float64]:
-        return np.array(
-            [
-                parse_duration(cell, mark) if is_spelled_out(cell) else parse_number(cell, mark) * scale
-                for cell in cells
-            ]
-        )
-
-    return parse_cells(parse, rows, [column.place], table, "a time since the recording's first row")
+def _seconds(cells: list[str], column: _Column, mark: str) -> float | str:
+    cell = cells[column.place]
+    try:
+        if is_spelled_out(cell):
+            seconds = parse_duration(cell, mark)
+        else:
+            seconds = parse_number(cell, mark) * SECONDS[column.unit or "s"]
+    except ValueError:
+        return cell
+    return float(seconds) if math.isfinite(seconds) else cell

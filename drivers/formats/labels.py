@@ -1,19 +1,21 @@
-"""Label files: which action happens when in an uncut recording."""
+"""Label files: which action happens when in an uncut recording, and who does it."""
 
-import csv
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from kinact.drivers.errors import KinactError
-from kinact.drivers.files import atomic_output
-from kinact.drivers.formats.discovery import LABELS_SUFFIX
-from kinact.drivers.formats.label_table import BACKGROUND, read_label_rows
+from kinact.drivers.formats.label_names import labels_path
+from kinact.drivers.formats.label_table import (
+    BACKGROUND,
+    LabelRow,
+    LabelTable,
+    read_label_table,
+    write_label_table,
+)
 from kinact.drivers.formats.options import DEFAULTS, ReadOptions
-from kinact.drivers.formats.pairs import find_pair, shared_stem
-from kinact.drivers.formats.recording import FormatError, reading
 from kinact.drivers.formats.tables.text import quote
 
 __all__ = ["BACKGROUND", "Span", "check_label", "labels_path", "read_labels", "write_labels"]
@@ -25,11 +27,12 @@ MAX_SECONDS = 4e7
 
 
 class Span(NamedTuple):
-    """One action, in seconds from its recording's first row."""
+    """One action, in seconds from its recording's first row. `person` is the id of who acts, if that is said."""
 
     start: float
     end: float
     label: str
+    person: int | None = None
 
 
 def check_label(text: str) -> str:
@@ -44,48 +47,53 @@ def check_label(text: str) -> str:
     return BACKGROUND if label.lower() == BACKGROUND else label
 
 
-def labels_path(recording: Path) -> Path:
-    """Where a recording's label file is, or would be. A pair's may be named after either file or both."""
-    files = find_pair(recording) or (recording,)
-    stems = [file.name if file.is_dir() else file.stem for file in files]
-    if len(files) > 1:
-        stems.append(shared_stem(recording) or recording.stem)
-    candidates = [recording.parent / (stem + LABELS_SUFFIX) for stem in stems]
-    return next((path for path in candidates if path.exists()), candidates[0])
+def label_key(label: str) -> str:
+    """What two spellings of one label, such as Wave and wave, have in common."""
+    return unicodedata.normalize("NFKC", label).casefold()
 
 
 def read_labels(path: Path, options: ReadOptions = DEFAULTS) -> list[Span]:
     """The spans of a label file, by their start. Of the options, only the decimal mark applies."""
-    with reading(path):
-        return _checked([_span(*row) for row in read_label_rows(path, options)])
+    return _spans(path, read_label_table(path, options).rows)
 
 
 def write_labels(path: Path, spans: Iterable[Span]) -> None:
     """Write a label file, replacing any that is there. Refuses spans that would not read back."""
-    with reading(path):
-        rows = _checked([_span(line, *span) for line, span in enumerate(spans, 2)])
-    with atomic_output(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file, lineterminator="\n").writerows([Span._fields, *rows])
+    checked = _spans(path, [LabelRow(*span, line=line) for line, span in enumerate(spans, 2)])
+    write_label_table(path, LabelTable([LabelRow(*span) for span in checked]))
 
 
-def _span(line: int, start: float, end: float, text: str) -> Span:
-    if not 0 <= start <= end <= MAX_SECONDS:
-        raise FormatError(
-            f"line {line} runs from {start:g} to {end:g}. "
+def row_problems(rows: Sequence[LabelRow]) -> list[str | None]:
+    """For each row what keeps it from being used, or None."""
+    spellings: dict[str, str] = {}
+    return [_problem(row, spellings) for row in rows]
+
+
+def _problem(row: LabelRow, spellings: dict[str, str]) -> str | None:
+    if isinstance(row.start, str) or isinstance(row.end, str):
+        name, cell = ("start", row.start) if isinstance(row.start, str) else ("end", str(row.end))
+        return f"the {name} {quote(cell)} is not a time since the recording's first row. Correct it."
+    if not 0 <= row.start <= row.end <= MAX_SECONDS:
+        return (
+            f"it runs from {row.start:g} to {row.end:g}. "
             "Give a start and a later end, in seconds from the recording's first row."
         )
+    if isinstance(row.person, str):
+        return f"{quote(row.person)} is not a person's number. Give the one that `kinact detect` prints."
     try:
-        return Span(round(float(start), 9), round(float(end), 9), check_label(text))
+        label = check_label(row.label)
     except KinactError as error:
-        encoding = " Save the file as UTF-8." if "\ufffd" in text else ""
-        raise FormatError(f"line {line}: {error}{encoding}") from error
+        return f"{error} Save the file as UTF-8." if "\ufffd" in row.label else str(error)
+    if (other := spellings.setdefault(label_key(label), label)) != label:
+        return f"the file has both {other!r} and {label!r}. Spell them alike, or more differently."
+    return None
 
 
-def _checked(spans: list[Span]) -> list[Span]:
-    """The spans by their start. Wave beside wave would split one action's examples over two labels."""
-    spellings: dict[str, str] = {}
-    for _, _, label in spans:
-        other = spellings.setdefault(unicodedata.normalize("NFKC", label).casefold(), label)
-        if other != label:
-            raise FormatError(f"it has both {other!r} and {label!r}. Spell them alike, or more differently.")
-    return sorted(spans)
+def _spans(path: Path, rows: list[LabelRow]) -> list[Span]:
+    spans = []
+    for row, problem in zip(rows, row_problems(rows), strict=True):
+        if problem:
+            raise KinactError(f"{path}: line {row.line}: {problem}")
+        start, end = round(float(row.start), 9), round(float(row.end), 9)
+        spans.append(Span(start, end, check_label(row.label), None if row.person is None else int(row.person)))
+    return sorted(spans, key=lambda span: span[:3])

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,19 @@ from kinact.drivers.formats.labels import BACKGROUND, Span
 
 #: An event may come this many seconds after the true end of its action.
 GRACE = 0.5
+
+
+class Event(NamedTuple):
+    """A label that fired, and for whom if that is known."""
+
+    time: float
+    label: str
+    person: int | None = None
+
+    def concerns(self, span: Span) -> bool:
+        """Whether it came in the span's time, and not for somebody else than the span names."""
+        same = None in (self.person, span.person) or self.person == span.person
+        return same and span.start <= self.time <= span.end + GRACE
 
 
 @dataclass
@@ -25,19 +39,21 @@ class Tally:
     events: Counter[str] = field(default_factory=Counter)
     hits: Counter[str] = field(default_factory=Counter)
 
-    def add(self, spans: Iterable[Span], events: Iterable[tuple[float, str]], seconds: float) -> list[bool]:
-        """Count one recording's events (time, label), given in order of time. Returns which were hits.
+    def add(self, spans: Iterable[Span], events: Iterable[Event | tuple[float, str]], seconds: float) -> list[bool]:
+        """Count one recording's events, given in order of time. Returns which were hits.
 
         An event hits a true action of its label if it comes between that action's start and `GRACE` after
-        its end. An action is hit only once, and every other event is false.
+        its end, for the person whom the action names. An action is hit only once, and every other event is false.
         """
         truth = sorted((span for span in spans if span.label != BACKGROUND), key=lambda span: span.end)
         starts, ends = np.array([(span.start, span.end + GRACE) for span in truth]).reshape(-1, 2).T
         taken: set[int] = set()
         answered: set[int] = set()
         verdicts = []
-        for time, label in events:
-            current = np.flatnonzero((starts <= time) & (time <= ends)).tolist()
+        for event in (Event(*event) for event in events):
+            time, label = event.time, event.label
+            during = np.flatnonzero((starts <= time) & (time <= ends)).tolist()
+            current = [i for i in during if event.concerns(truth[i])]
             hit = next((i for i in current if truth[i].label == label and i not in taken), None)
             if hit is not None:
                 taken.add(hit)

@@ -13,6 +13,15 @@ logger = logging.getLogger(__name__)
 
 #: The data shows a mirror image if it does so for this share of a gesture's examples, and for two at least.
 EVIDENCE = 0.1
+#: A side as a word of its own, or joined to one that often goes with it. `brighten` and `upright` have none.
+_SIDE = re.compile(
+    r"(?<![a-z])(?:swipe|turn|lean|step|move|push|point|kick|punch|wave)?(?:left|right)"
+    r"(?:wards?|hand(?:ed)?|arm|leg|foot|swipe|turn|kick|punch|wave)?(?![a-z])"
+)
+
+
+def _is_sided(label: str) -> bool:
+    return _SIDE.search(re.sub("(?<=[a-z])(?=[A-Z])", " ", label).lower()) is not None
 
 
 def _namesake(label: str) -> str:
@@ -47,8 +56,9 @@ def choose_mirrors(
         mine = classes == own
         shown = np.count_nonzero((nearest[mine, image] < spread[mine]) & np.isfinite(spread[mine]))
         proven = images[image] == own and shown >= max(2, EVIDENCE * mine.sum())
-        sided = _namesake(label) != names[own]
-        twin = names.index(_namesake(label)) if sided and _namesake(label) in names else None
+        namesake = _namesake(label)
+        twin = names.index(namesake) if namesake != names[own] and namesake in names else None
+        sided = twin is not None or _is_sided(label)
         if label in never:
             mirrors.append(None)
         elif label not in always:

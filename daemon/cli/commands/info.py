@@ -38,7 +38,7 @@ def info(
 
 def _describe(path: Path, options: "ReadOptions") -> dict[str, Any]:
     from kinact.drivers.formats import open_recording
-    from kinact.drivers.formats.discovery import is_labels
+    from kinact.drivers.formats.label_names import is_labels
     from kinact.drivers.formats.labels import labels_path, read_labels
     from kinact.models.recognition.store import is_model, load_model
 
