@@ -9,12 +9,12 @@ from kinact.daemon.cli.parallel import count_jobs, spread
 from kinact.daemon.config import Config
 from kinact.drivers.errors import KinactError
 from kinact.drivers.formats import Recording, open_recording
+from kinact.drivers.formats.labelled import Labelled
 from kinact.models.engine import Engine, check_feed
 from kinact.models.evaluation.results import Outcome, judge
 from kinact.models.recognition.model import Model
 from kinact.models.recognition.settings import report_unknown
 from kinact.models.recognition.store import load_model
-from kinact.models.training.examples import Labelled
 
 Finding = tuple[Path, Action | KinactError]
 
@@ -56,4 +56,6 @@ def judge_all(
 ) -> Iterable[Outcome]:
     """The outcome of each recording, in order."""
     work = partial(judge, model=model, read=config.read, options=config.engine_options, sweep=sweep)
-    return spread(work, items, count_jobs([item.path for item in items], jobs))
+    return spread(
+        work, items, count_jobs([item.depth or item.path for item in items if not item.index], jobs)
+    )

@@ -15,8 +15,8 @@ from matplotlib.figure import Figure
 from kinact.daemon.cli.terminal import printable
 from kinact.drivers.files import atomic_output
 from kinact.drivers.formats.labels import BACKGROUND
-from kinact.models.evaluation.events import GRACE, Tally
-from kinact.models.evaluation.results import Results, Timeline, in_words
+from kinact.models.evaluation.events import Tally, match
+from kinact.models.evaluation.results import Results, Timeline, as_matrix, in_words
 
 #: The timeline shows this many recordings at most: those with the most mistakes.
 MAX_TIMELINES = 24
@@ -67,10 +67,8 @@ def _section(title: str, note: str, figure: Figure) -> str:
 
 
 def _confusions(pairs: Counter[tuple[str, str]]) -> Figure:
-    labels = sorted(
-        {label for pair in pairs for label in pair}, key=lambda label: (label == BACKGROUND, label)
-    )
-    counts = np.array([[pairs[true, given] for given in labels] for true in labels])
+    labels, rows = as_matrix(pairs)
+    counts = np.array(rows)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     figure = Figure((1.5 + 0.33 * len(labels),) * 2)
     axes = figure.subplots()
@@ -102,23 +100,20 @@ def _timelines(timelines: Sequence[Timeline]) -> Figure:
     for axes, (name, seconds, spans, events, hits) in zip(
         figure.subplots(len(shown), squeeze=False)[:, 0], shown, strict=True
     ):
+        answered = {found.span for found in match(spans, events) if found.hit}
         for span in spans:
-            hit = any(
-                ok and label == span.label and span.start <= time <= span.end + GRACE
-                for (time, label), ok in zip(events, hits, strict=True)
-            )
             axes.barh(
                 1,
                 span.end - span.start,
                 0.8,
                 span.start,
-                color="#cfe0fb" if hit else "#fbd0cf",
+                color="#cfe0fb" if span in answered else "#fbd0cf",
                 edgecolor="white",
             )
             axes.text(
                 (span.start + span.end) / 2, 1, span.label, ha="center", va="center", size=7, clip_on=True
             )
-        for (time, label), hit in zip(events, hits, strict=True):
+        for (time, label, _), hit in zip(events, hits, strict=True):
             axes.plot(time, 0.2, "o" if hit else "x", color="#2563eb" if hit else "#dc2626", markersize=5)
             if not hit:
                 axes.annotate(

@@ -50,7 +50,9 @@ def _walk(folder: Path, options: ReadOptions, visited: set[Path]) -> Iterator[Pa
     visited.add(real_path(folder))
     yield from find_recordings(folder, options)
     for entry in sorted(folder.iterdir()):
-        if entry.is_dir() and not (_is_hidden(entry) or is_depth_folder(entry) or real_path(entry) in visited):
+        if entry.is_dir() and not (
+            _is_hidden(entry) or is_depth_folder(entry) or real_path(entry) in visited
+        ):
             yield from _walk(entry, options, visited)
 
 

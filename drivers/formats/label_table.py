@@ -66,7 +66,9 @@ def write_label_table(path: Path, table: LabelTable) -> None:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(["start", "end", "label", "person"][:width] + table.others)
         for row in table.rows:
-            times = [time if isinstance(time, str) else round(float(time), 9) for time in (row.start, row.end)]
+            times = [
+                time if isinstance(time, str) else round(float(time), 9) for time in (row.start, row.end)
+            ]
             others = (row.others + [""] * len(table.others))[: len(table.others)]
             writer.writerow([*times, row.label, row.person][:width] + others)
 

@@ -95,5 +95,7 @@ def _spans(path: Path, rows: list[LabelRow]) -> list[Span]:
         if problem:
             raise KinactError(f"{path}: line {row.line}: {problem}")
         start, end = round(float(row.start), 9), round(float(row.end), 9)
-        spans.append(Span(start, end, check_label(row.label), None if row.person is None else int(row.person)))
+        spans.append(
+            Span(start, end, check_label(row.label), None if row.person is None else int(row.person))
+        )
     return sorted(spans, key=lambda span: span[:3])

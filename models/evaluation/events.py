@@ -26,6 +26,47 @@ class Event(NamedTuple):
         return same and span.start <= self.time <= span.end + GRACE
 
 
+class Match(NamedTuple):
+    """An event and the action that it answers, rightly or not. A false event or a silent action is alone."""
+
+    span: Span | None
+    event: Event | None
+
+    @property
+    def true(self) -> str:
+        return self.span.label if self.span else BACKGROUND
+
+    @property
+    def given(self) -> str:
+        return self.event.label if self.event else BACKGROUND
+
+    @property
+    def hit(self) -> bool:
+        return self.true == self.given
+
+
+def match(spans: Iterable[Span], events: Iterable[Event]) -> list[Match]:
+    """Each event, in their order of time, and then each action that got none.
+
+    An event hits a true action of its label if it comes between that action's start and `GRACE` after its end,
+    for the person whom the action names. An action is hit only once, and every other event is false.
+    """
+    truth = sorted(spans, key=lambda span: span.end)
+    starts, ends = np.array([(span.start, span.end + GRACE) for span in truth]).reshape(-1, 2).T
+    taken: set[int] = set()
+    answered: set[int | None] = set()
+    matches = []
+    for event in events:
+        during = np.flatnonzero((starts <= event.time) & (event.time <= ends)).tolist()
+        waiting = [i for i in during if i not in taken and event.concerns(truth[i])]
+        right = [i for i in waiting if truth[i].label == event.label][:1]
+        taken.update(right)
+        index = (right or waiting)[-1] if waiting else None
+        answered.add(index)
+        matches.append(Match(None if index is None else truth[index], event))
+    return matches + [Match(span, None) for index, span in enumerate(truth) if index not in answered]
+
+
 @dataclass
 class Tally:
     """Hits, misses and false events over any number of recordings."""
@@ -39,36 +80,20 @@ class Tally:
     events: Counter[str] = field(default_factory=Counter)
     hits: Counter[str] = field(default_factory=Counter)
 
-    def add(self, spans: Iterable[Span], events: Iterable[Event | tuple[float, str]], seconds: float) -> list[bool]:
-        """Count one recording's events, given in order of time. Returns which were hits.
-
-        An event hits a true action of its label if it comes between that action's start and `GRACE` after
-        its end, for the person whom the action names. An action is hit only once, and every other event is false.
-        """
-        truth = sorted((span for span in spans if span.label != BACKGROUND), key=lambda span: span.end)
-        starts, ends = np.array([(span.start, span.end + GRACE) for span in truth]).reshape(-1, 2).T
-        taken: set[int] = set()
-        answered: set[int] = set()
+    def add(
+        self, spans: Iterable[Span], events: Iterable[Event | tuple[float, str]], seconds: float
+    ) -> list[bool]:
+        """Count one recording's events, given in order of time. Returns which were hits."""
+        truth = [span for span in spans if span.label != BACKGROUND]
         verdicts = []
-        for event in (Event(*event) for event in events):
-            time, label = event.time, event.label
-            during = np.flatnonzero((starts <= time) & (time <= ends)).tolist()
-            current = [i for i in during if event.concerns(truth[i])]
-            hit = next((i for i in current if truth[i].label == label and i not in taken), None)
-            if hit is not None:
-                taken.add(hit)
-                self.delays.append(time - truth[hit].end)
-                self.hits[label] += 1
-                self.pairs[label, label] += 1
-            elif mistaken := [i for i in current if truth[i].label != label and i not in taken]:
-                answered.add(mistaken[-1])
-                self.pairs[truth[mistaken[-1]].label, label] += 1
-            else:
-                self.pairs[BACKGROUND, label] += 1
-            self.events[label] += 1
-            verdicts.append(hit is not None)
-        answered |= taken
-        self.pairs.update((span.label, BACKGROUND) for i, span in enumerate(truth) if i not in answered)
+        for found in match(truth, [Event(*event) for event in events]):
+            self.pairs[found.true, found.given] += 1
+            if found.event is not None:
+                self.events[found.given] += 1
+                verdicts.append(found.hit)
+                if found.span is not None and found.hit:
+                    self.hits[found.given] += 1
+                    self.delays.append(found.event.time - found.span.end)
         self.actions.update(span.label for span in truth)
         self.seconds += seconds
         return verdicts

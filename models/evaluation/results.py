@@ -3,22 +3,20 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from kinact.client.messages import Action
-from kinact.drivers.formats import ReadOptions, open_recording
+from kinact.drivers.formats import ReadOptions, Recording
+from kinact.drivers.formats.labelled import Labelled
 from kinact.drivers.formats.labels import BACKGROUND, Span
 from kinact.models.engine import Engine, blocks, check_feed
-from kinact.models.evaluation.events import Tally
+from kinact.models.evaluation.events import Event, Tally, match
 from kinact.models.perception.pipeline import Perception
 from kinact.models.recognition.model import Model
-from kinact.models.training.examples import Labelled, check_spans, read_clip
+from kinact.models.training.examples import check_spans, read_clip, with_people
 
 #: The sensitivities at which the trade-off between misses and false events is measured.
 SWEEP = tuple(step / 10 for step in range(11))
-
-Event = tuple[float, str]
 
 
 class Outcome(NamedTuple):
@@ -29,12 +27,28 @@ class Outcome(NamedTuple):
     seconds: float = 0.0
     events: Sequence[Event] = ()
     sweep: Sequence[Sequence[Event]] = ()
+    #: The probability that a clip's label was given.
+    score: float | None = None
+
+    def predictions(self) -> list[dict[str, Any]]:
+        """A clip's label, or each event and each action that got none, beside the truth."""
+        item = self.item
+        source = {"file": item.name, "subject": item.person}
+        if self.label is not None:
+            return [source | {"true": item.label, "given": self.label, "score": self.score}]
+        return [
+            source
+            | {"true": found.true, "given": found.given}
+            | {"time": event and event.time, "person": event.person if event else span and span.person}
+            | {"start": span and span.start, "end": span and span.end}
+            for found in match(item.spans, self.events)
+            for span, event in [found]
+        ]
 
 
-def name_clip(path: Path, model: Model, options: ReadOptions) -> tuple[str, float] | None:
+def name_clip(recording: Recording, model: Model) -> tuple[str, float] | None:
     """A cut clip's best label and its score, or None if nobody is in it."""
-    recording = open_recording(path, options)
-    check_feed(str(path), recording.inputs, model, track=True)
+    check_feed(str(recording.path), recording.inputs, model, track=True)
     track = read_clip(recording, model.inputs)
     if track is None:
         return None
@@ -46,22 +60,26 @@ def judge(
     item: Labelled, model: Model, read: ReadOptions, options: Mapping[str, Any], sweep: bool
 ) -> Outcome:
     """Classify a clip. Anything else, a clip of background too, goes through the engine."""
+    recording = item.open(read)
     if item.label not in (None, BACKGROUND):
-        named = name_clip(item.path, model, read)
-        return Outcome(item, named[0] if named else BACKGROUND)
-    recording = open_recording(item.path, read)
+        named = name_clip(recording, model)
+        return Outcome(item, named[0], score=round(named[1], 4)) if named else Outcome(item, BACKGROUND)
     check_feed(str(item.path), recording.inputs, model, options.get("track", True))
     variants = [options, *({**options, "sensitivity": value} for value in SWEEP if sweep)]
     engines = [Engine(model, **variant) for variant in variants]
     events: list[list[Event]] = [[] for _ in engines]
+    people: set[int] = set()
     # People are found and tracked once, for all engines.
     for block in blocks(
         filter(None, map(Perception(options.get("track", True)).process, recording.frames()))
     ):
+        people.update(person.id for frame in block for person in frame.people)
         for engine, own in zip(engines, events, strict=True):
-            own += [(m.time, m.label) for m in engine.process_all(block) if isinstance(m, Action)]
+            own += [
+                Event(m.time, m.label, m.person) for m in engine.process_all(block) if isinstance(m, Action)
+            ]
     check_spans(item, seconds := engines[0].factory.time)
-    return Outcome(item, None, seconds, events[0], events[1:])
+    return Outcome(with_people(item, people), None, seconds, events[0], events[1:])
 
 
 class Timeline(NamedTuple):
@@ -83,10 +101,12 @@ class Results:
     streams: Tally = field(default_factory=Tally)
     sweep: dict[float, Tally] = field(default_factory=lambda: defaultdict(Tally))
     timelines: list[Timeline] = field(default_factory=list)
+    predictions: list[dict[str, Any]] = field(default_factory=list)
 
     def add(self, outcome: Outcome) -> None:
         """Count one recording."""
         item = outcome.item
+        self.predictions += outcome.predictions()
         if outcome.label is not None:
             self.clips[str(item.label), outcome.label] += 1
             return
@@ -117,6 +137,19 @@ class Results:
         return figures | {
             "confusions": [{"true": a, "given": b, "count": n} for (a, b), n in confusions if a != b]
         }
+
+    def confusion_matrix(self) -> dict[str, Any]:
+        """The clips and events of each true label (a row) that were given each label (a column)."""
+        labels, counts = as_matrix(self.clips + self.streams.pairs)
+        return {"labels": labels, "counts": counts}
+
+
+def as_matrix(pairs: Counter[tuple[str, str]]) -> tuple[list[str], list[list[int]]]:
+    """The labels of (true, given) pairs, with background last, and the counts with a row for each true one."""
+    labels = sorted(
+        {label for pair in pairs for label in pair}, key=lambda label: (label == BACKGROUND, label)
+    )
+    return labels, [[pairs[true, given] for given in labels] for true in labels]
 
 
 def in_words(figures: dict[str, Any]) -> list[str]:

@@ -20,7 +20,7 @@ def classify(
     read: ReadOption = None,
 ) -> None:
     """Name the action in each cut clip. The answer is always one of the model's labels."""
-    from kinact.drivers.formats import distinct_recordings
+    from kinact.drivers.formats import distinct_recordings, open_recording
     from kinact.models.evaluation.results import name_clip
     from kinact.models.recognition.store import load_model
 
@@ -29,7 +29,7 @@ def classify(
     errors = 0
     for path in paths:
         try:
-            label, score = name_clip(path, loaded, options) or (None, 0.0)
+            label, score = name_clip(open_recording(path, options), loaded) or (None, 0.0)
             if label is None:
                 raise KinactError(f"{path}: nobody is tracked in this clip, so there is no action to name.")
         except KinactError as error:

@@ -24,8 +24,8 @@ def convert(
     read: ReadOption = None,
     force: ForceOption = False,
 ) -> None:
-    """Convert a recording to .mcap or to skeleton .csv."""
-    from kinact.drivers.files import check_output
+    """Convert a recording to .mcap or to skeleton .csv. Its label file is copied along."""
+    from kinact.drivers.files import atomic_output, check_output
     from kinact.drivers.formats import open_recording, write_recording
     from kinact.drivers.formats.inputs import input_files
     from kinact.drivers.formats.writing import holds_depth
@@ -38,9 +38,30 @@ def convert(
             f"{source} has only depth, and a .csv holds only skeletons. "
             "Pass --track to estimate skeletons, or write an .mcap."
         )
+    labels = _labels_to_copy(source, target, force)
     frames = _with_progress(recording.frames())
     write_recording(target, _tracked(frames, source) if track else frames)
     log.info("Wrote %s", target)
+    if labels:
+        with atomic_output(labels[1]) as temporary:
+            temporary.write_bytes(labels[0].read_bytes())
+        log.info("Copied its labels to %s", labels[1])
+
+
+def _labels_to_copy(source: Path, target: Path, force: bool) -> tuple[Path, Path] | None:
+    """The source's label file and the target's, unless there is nothing to do."""
+    from kinact.drivers.files import check_output
+    from kinact.drivers.formats import find_recordings
+    from kinact.drivers.formats.label_names import labels_path
+
+    old, new = labels_path(source), labels_path(target)
+    if not old.is_file() or (new.is_file() and new.read_bytes() == old.read_bytes()):
+        return None
+    others = (path for path in find_recordings(target.parent) if path != target) if new.exists() else ()
+    if owner := next((path for path in others if labels_path(path) == new), None):
+        raise KinactError(f"{new} holds the labels of {owner.name}. Give {target.name} another stem.")
+    check_output(new, force)
+    return old, new
 
 
 def _tracked(frames: "Iterator[Frame]", source: Path) -> "Iterator[Frame]":

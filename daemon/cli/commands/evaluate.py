@@ -10,15 +10,22 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kinact.daemon.cli.commands.train import DataArgument, JobsOption, RecipeOption
+from kinact.daemon.cli.commands.train import (
+    DataArgument,
+    JobsOption,
+    MirrorOption,
+    NoMirrorOption,
+    PoseOption,
+)
 from kinact.daemon.cli.options import ForceOption, ModelOption, ReadOption
 from kinact.daemon.cli.settings import ConfigOption, SensitivityOption, load_settings
 from kinact.drivers.errors import KinactError
 
 if TYPE_CHECKING:
     from kinact.daemon.config import Config
+    from kinact.drivers.formats.labelled import Labelled
     from kinact.models.recognition.model import Model
-    from kinact.models.training.examples import Labelled
+    from kinact.models.training.dataset import Choices
     from kinact.models.training.trainer import Progress
 
 log = logging.getLogger(__name__)
@@ -44,11 +51,19 @@ def evaluate(
             metavar="REGEX", help="Finds the person in a file's name. Default: s01, p7, person-ana."
         ),
     ] = None,
-    recipe: RecipeOption = "default",
+    recipe: Annotated[
+        str | None, typer.Option(metavar="R", help="With --by-person: default, 3dmtg or egti.")
+    ] = None,
+    pose: PoseOption = None,
+    mirror: MirrorOption = None,
+    no_mirror: NoMirrorOption = None,
     report: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write an HTML report with charts.")
     ] = None,
-    json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
+    json: Annotated[
+        bool,
+        typer.Option("--json", help="Print the figures, the confusion matrix and each prediction as JSON."),
+    ] = False,
     sensitivity: SensitivityOption = None,
     config: ConfigOption = None,
     jobs: JobsOption = None,
@@ -57,26 +72,38 @@ def evaluate(
 ) -> None:
     """Measure a model: accuracy on clips; event F1, delay and false events on uncut recordings."""
     from kinact.daemon.cli.batch import judge_all
+    from kinact.daemon.cli.loading import recipe_inputs
     from kinact.daemon.cli.progress import progress_bars
     from kinact.drivers.files import check_output
     from kinact.drivers.formats.inputs import input_files
     from kinact.models.evaluation.results import Results, in_words
     from kinact.models.recognition.store import load_model
-    from kinact.models.training.examples import PERSON_PATTERN, find_labelled
+    from kinact.models.training.dataset import Choices
+    from kinact.models.training.survey import find_labelled
 
     if by_person and model:
         raise KinactError("--by-person trains its own models. Leave out --model, or --by-person.")
+    for name, value in {
+        "--recipe": recipe,
+        "--pose": pose,
+        "--mirror": mirror,
+        "--no-mirror": no_mirror,
+    }.items():
+        if value and not by_person:
+            raise KinactError(
+                f"{name} says how to train, and only --by-person trains. Add --by-person, or give {name} to "
+                "`kinact train` and evaluate that model with --model."
+            )
+    recipe, choices = recipe or "default", Choices(pose or (), mirror or (), no_mirror or ())
     settings = load_settings(config, model=model, sensitivity=sensitivity, read=read)
     if report:
         check_output(report, force, input_files(*data, config, settings.model))
-    items = find_labelled(data, settings.read, person_pattern or PERSON_PATTERN)
+    given = None if by_person else load_model(settings.model)
+    inputs = given.inputs if given else recipe_inputs(recipe)
+    items = find_labelled(data, settings.read, person_pattern, inputs)
     results, people = Results(), defaultdict[str, Results](Results)
     with progress_bars() as progress:
-        trials = (
-            _folds(items, recipe, settings, jobs, progress)
-            if by_person
-            else [(load_model(settings.model), items)]
-        )
+        trials = [(given, items)] if given else _folds(items, recipe, choices, settings, jobs, progress)
         for trained, tested in trials:
             for outcome in judge_all(_known(tested, trained), trained, settings, bool(report), jobs):
                 results.add(outcome)
@@ -87,10 +114,11 @@ def evaluate(
     figures = results.summary()
     if json:
         each = {"people": {person: own.summary() for person, own in people.items()}} if by_person else {}
-        print(json_module.dumps(figures | each))
+        details = {"confusion_matrix": results.confusion_matrix(), "predictions": results.predictions}
+        print(json_module.dumps(figures | each | details))
     else:
         print(*in_words(figures), sep="\n")
-        for person, own in sorted(people.items()):
+        for person, own in sorted(people.items(), key=lambda item: item[0].zfill(20)):
             print(f"person {person}: {in_words(own.summary())[0]}")
         if figures["confusions"]:
             print("confusions (true -> given; background is no action, or no event):")
@@ -111,10 +139,10 @@ def evaluate(
 def _known(items: "list[Labelled]", model: "Model") -> "list[Labelled]":
     """Actions that the model was never taught count as background: it should keep quiet through them."""
     from kinact.drivers.formats.labels import BACKGROUND
+    from kinact.models.training.survey import respelled
 
-    present = {item.label for item in items if item.label} | {
-        span.label for item in items for span in item.spans
-    }
+    items = [respelled(item, model.labels) for item in items]
+    present = {label for item in items for label in item.labels}
     unknown = present.difference(model.labels, [BACKGROUND])
     if unknown and present.isdisjoint(model.labels):
         raise KinactError(
@@ -136,7 +164,12 @@ def _known(items: "list[Labelled]", model: "Model") -> "list[Labelled]":
 
 
 def _folds(
-    items: "list[Labelled]", recipe: str, settings: "Config", jobs: int | None, progress: "Progress"
+    items: "list[Labelled]",
+    recipe: str,
+    choices: "Choices",
+    settings: "Config",
+    jobs: int | None,
+    progress: "Progress",
 ) -> "Iterator[tuple[Model, list[Labelled]]]":
     """For each group of people, a model trained on all the others, and that group's recordings."""
     from kinact.daemon.cli.loading import load_examples, recipe_inputs
@@ -147,13 +180,15 @@ def _folds(
             f"The name of {nameless.path} does not say who performs. Put s01, p7 or person-ana in each "
             "file's name, or give --person-pattern."
         )
+    copies: set[Labelled] = set()
+    examples = load_examples(items, recipe_inputs(recipe), settings.read, jobs, progress, copies.add)
+    items = [item for item in items if item not in copies]
     people = sorted({str(item.person) for item in items})
     if len(people) < 2:
         raise KinactError(f"--by-person needs two people or more, but every recording is by {people[0]}.")
-    examples = load_examples(items, recipe_inputs(recipe), settings.read, jobs, progress)
     folds = min(len(people), MAX_FOLDS)
     for fold in range(folds):
         out = people[fold::folds]
         taught = [example for example in examples if example.person not in out]
-        model = train(taught, recipe, progress=lambda stage, share: progress(stage, share / folds))
+        model = train(taught, recipe, choices, progress=lambda stage, share: progress(stage, share / folds))
         yield model, [item for item in items if item.person in out]

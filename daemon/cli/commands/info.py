@@ -46,7 +46,9 @@ def _describe(path: Path, options: "ReadOptions") -> dict[str, Any]:
         return {
             "file": str(path),
             "format": "labels",
-            "spans": [s._asdict() for s in read_labels(path, options)],
+            "spans": [
+                {k: v for k, v in s._asdict().items() if v is not None} for s in read_labels(path, options)
+            ],
         }
     if is_model(path):
         return {"file": str(path)} | load_model(path).describe()

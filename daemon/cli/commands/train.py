@@ -13,7 +13,8 @@ log = logging.getLogger(__name__)
 DataArgument = Annotated[
     list[Path],
     typer.Argument(
-        help="Folders of clips, DATA/<label>/<recording>, or recordings with a <stem>.labels.csv."
+        help="Folders of clips, DATA/<label>/<recording>; recordings with a <stem>.labels.csv; or a public "
+        "data set's folder."
     ),
 ]
 RecipeOption = Annotated[
@@ -32,17 +33,18 @@ def _labels(name: str, text: str) -> typer.models.OptionInfo:
     return typer.Option(name, metavar="LABEL", help=f"{text} Repeatable; '*' is every label.")
 
 
+PoseOption = Annotated[list[str] | None, _labels("--pose", "Teach this as a held pose.")]
+MirrorOption = Annotated[list[str] | None, _labels("--mirror", "Accept this from either side of the body.")]
+NoMirrorOption = Annotated[list[str] | None, _labels("--no-mirror", "Never mirror this gesture's examples.")]
+
+
 def train(
     data: DataArgument,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The model to write.")],
     recipe: RecipeOption = "default",
-    pose: Annotated[list[str] | None, _labels("--pose", "Teach this as a held pose.")] = None,
-    mirror: Annotated[
-        list[str] | None, _labels("--mirror", "Accept this from either side of the body.")
-    ] = None,
-    no_mirror: Annotated[
-        list[str] | None, _labels("--no-mirror", "Never mirror this gesture's examples.")
-    ] = None,
+    pose: PoseOption = None,
+    mirror: MirrorOption = None,
+    no_mirror: NoMirrorOption = None,
     effort: Annotated[
         float, typer.Option(metavar="X", min=0.1, max=5, help="Train this many times as long as usual.")
     ] = 1.0,
@@ -61,11 +63,11 @@ def train(
     from kinact.models.recognition.store import save_model
     from kinact.models.training import fit
     from kinact.models.training.dataset import Choices
-    from kinact.models.training.examples import find_labelled
+    from kinact.models.training.survey import find_labelled
 
     inputs, options = recipe_inputs(recipe), read_options(read)
     check_output(output, force, input_files(*data))
-    items = find_labelled(data, options)
+    items = find_labelled(data, options, inputs=inputs)
     choices = Choices(pose or (), mirror or (), no_mirror or ())
     with progress_bars() as progress:
         model = fit.train(

@@ -62,6 +62,17 @@ def test_evaluate_counts_events_and_writes_a_report(folder, tmp_path):
     )
     assert figures["f1"] == pytest.approx(2 / 3)
     assert figures["confusions"] == [{"true": "bow", "given": "big kick", "count": 1}]
+    assert figures["confusion_matrix"] == {
+        "labels": ["big kick", "bow", "привет"],
+        "counts": [[0, 0, 0], [1, 1, 0], [0, 0, 1]],
+    }
+    predictions = figures["predictions"]
+    assert [(p["true"], p["given"]) for p in predictions] == [
+        ("bow", "bow"),
+        ("привет",) * 2,
+        ("bow", "big kick"),
+    ]
+    assert all(p["start"] < p["time"] < p["end"] + 0.5 and p["person"] == 1 for p in predictions)
 
     tags, texts, parser = [], [], HTMLParser()
     parser.handle_starttag, parser.handle_data = lambda tag, _: tags.append(tag), texts.append
@@ -88,6 +99,14 @@ def test_evaluate_by_person_never_learns_from_the_person_it_tests(tmp_path):
                 write_recording(tmp_path / label / f"s{person}_{take}.csv", frames)
     figures = json.loads(kinact("evaluate", tmp_path, "--by-person", "--recipe", "3dmtg", "--json").stdout)
     assert (figures["clips"], figures["accuracy"]) == (8, 0)
+    assert len({(p["file"], p["subject"]) for p in figures["predictions"] if p["score"] > 0.5}) == 8
+
+
+def test_evaluate_takes_the_options_of_training_only_where_it_trains(tmp_path):
+    data = write_clips(tmp_path, {"bow": "bow", "squat": "squat"}, 2)
+    for option in ("--recipe", "--pose", "--mirror", "--no-mirror"):
+        assert f"{option} says how to train" in refusal("evaluate", data, option, "3dmtg")
+    assert "no example of 'hop'" in refusal("evaluate", data, "--by-person", "--mirror", "hop")
 
 
 def test_an_existing_model_is_not_replaced_unasked(folder):

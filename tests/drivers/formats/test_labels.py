@@ -2,7 +2,15 @@ import pytest
 
 from kinact.drivers.errors import KinactError
 from kinact.drivers.formats import ReadOptions
-from kinact.drivers.formats.labels import Span, check_label, read_labels, write_labels
+from kinact.drivers.formats.label_table import LabelRow, read_label_table, write_label_table
+from kinact.drivers.formats.labels import (
+    Span,
+    check_label,
+    labels_path,
+    read_labels,
+    row_problems,
+    write_labels,
+)
 
 SPANS = [Span(1.5, 2.25, "wave"), Span(62.0, 63.5, "sit down")]
 
@@ -50,12 +58,12 @@ def test_however_it_was_saved(path, text):
     [
         ("", "no header"),
         ("1.5,2.25,wave\n", "no header"),
-        ("start,end,label\n3,2,wave\n", "line 2 runs from 3 to 2"),
-        ("start,end,label\n1,,wave\n", "line 2 runs from 1 to nan"),
+        ("start,end,label\n3,2,wave\n", "line 2: it runs from 3 to 2"),
+        ("start,end,label\n1,,wave\n", "line 2: the end '' is not a time"),
         ("start,end,label\n1,2,\n", "line 2: '' cannot be a label"),
         ("start,end,label\n1,2,../up\n", "line 2: '../up' cannot be a label"),
         ("start,end,label\n1,5,2,25,wave\n", "line 2 has 5 cells"),
-        ("start,end,label\nsoon,2,wave\n", "line 2, column 'start': 'soon'"),
+        ("start,end,label\nsoon,2,wave\n", "line 2: the start 'soon'"),
         (
             "start,end,label\n2026-01-01 10:00:00,2026-01-01 10:00:02,wave\n",
             "since the recording's first row",
@@ -76,8 +84,57 @@ def test_a_comma_that_may_group_thousands_needs_the_option(path):
     text = 'start,end,label\n"1,500","1,502",wave\n'
     with pytest.raises(KinactError, match="--read decimal="):
         read(path, text)
-    assert read(path, text, decimal="point") == [(1500, 1502, "wave")]
-    assert read(path, text, decimal="comma") == [(1.5, 1.502, "wave")]
+    assert read(path, text, decimal="point") == [Span(1500, 1502, "wave")]
+    assert read(path, text, decimal="comma") == [Span(1.5, 1.502, "wave")]
+
+
+@pytest.mark.parametrize(
+    ("cells", "people"),
+    [
+        (("1", "2"), [1, 2]),
+        (("1.0", ""), [1, None]),
+        (("Person 3", "NA"), [3, None]),
+        (("ana", "bo"), [None, None]),
+    ],
+)
+def test_a_person_column_holds_ids_and_one_of_names_is_the_users_own(path, cells, people):
+    spans = read(path, "Person,start,end,label\n{},1,2,wave\n{},1,2,wave\n".format(*cells))
+    assert [span.person for span in spans] == people
+    write_labels(path, spans)
+    assert read_labels(path) == spans
+
+
+def test_wrong_rows_and_the_users_columns_survive_an_edit(path):
+    path.write_text(
+        'note;start_ms;end_ms;gesture;person;note;;\n"a;b";1000;2000;wave;1;x;y;\n'
+        "c;soon;4000;kick;2;;;\n;5000;6000;a/b;;;;\n;7000;8000;Wave;;;;\n;9000;9500;bow;ana;;;\n"
+    )
+    table = read_label_table(path)
+    causes = [
+        None,
+        "'soon' is not a time",
+        "cannot be a label",
+        "both 'wave' and 'Wave'",
+        "'ana' is not a person",
+    ]
+    for problem, cause in zip(row_problems(table.rows), causes, strict=True):
+        assert problem is cause is None or cause in problem
+    table.rows[2:] = [LabelRow(5, 6.5, "bow")]
+    write_label_table(path, table)
+    assert path.read_text().splitlines() == [
+        "start,end,label,person,note,note,",
+        "1.0,2.0,wave,1,a;b,x,y",
+        "soon,4.0,kick,2,c,,",
+        "5.0,6.5,bow,,,,",
+    ]
+
+
+@pytest.mark.parametrize("name", ["s1.Labels.csv", "S1.LABELS.CSV", "s1.label.tsv", "s1.csv.labels.csv.txt"])
+def test_a_label_file_is_found_however_its_name_was_typed(tmp_path, name):
+    (tmp_path / "s1.csv").touch()
+    (tmp_path / name).touch()
+    assert labels_path(tmp_path / "s1.csv").samefile(tmp_path / name)
+    assert not labels_path(tmp_path / "s11.csv").exists()
 
 
 def test_labels_of_any_script_have_one_spelling():

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kinact.drivers.formats.labels import Span
-from kinact.models.evaluation.events import Tally
+from kinact.models.evaluation.events import Event, Tally
 
 
 @pytest.mark.parametrize(
@@ -35,3 +35,8 @@ def test_the_counts_add_up(spans, events):
     verdicts = tally.add([Span(a, a + b, label) for a, b, label in spans], sorted(events), 40)
     assert sum(verdicts) == len(tally.delays) == len(events) - tally.false_events <= len(spans)
     assert all(delay <= 0.5 + 1e-9 for delay in tally.delays)
+
+
+def test_an_action_that_names_a_person_is_hit_only_by_that_persons_event():
+    events = [Event(1.2, "a", 2), Event(1.5, "a", 1), Event(5.5, "a", 2)]
+    assert Tally().add([Span(1, 2, "a", 1), Span(5, 6, "a")], events, 9) == [False, True, True]
