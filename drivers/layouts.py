@@ -1,14 +1,14 @@
 """Other trackers' skeletons: which joints they have, in which order, and how ours are made of them."""
 
 import re
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kinact.drivers.skeleton import JOINT_NAMES, JOINTS, PARENTS
+from kinact.drivers import skeleton as body
+from kinact.drivers.skeleton import JOINT_NAMES, JOINTS
 
 SIDES = ("Left", "Right")
 
@@ -64,6 +64,19 @@ _MIXES: dict[str, tuple[dict[str, float], ...]] = {
     "Ankle": ({"foot*": 0.87, "knee*": 0.13},),
     "Foot": ({"footindex*": 1}, {"ankle*": 1.15, "knee*": -0.15}),
 }
+#: Distances in an adult, in metres, on which trackers agree.
+_PROPORTIONS = [
+    (joint, other, length)
+    for start, end, length in (
+        (body.HEAD, body.SHOULDER_LEFT, 0.33), (body.SHOULDER_LEFT, body.HIP_LEFT, 0.44),
+        (body.SHOULDER_LEFT, body.SHOULDER_RIGHT, 0.33), (body.HIP_LEFT, body.HIP_RIGHT, 0.17),
+        (body.SHOULDER_LEFT, body.ELBOW_LEFT, 0.26), (body.ELBOW_LEFT, body.HAND_LEFT, 0.31),
+        (body.HIP_LEFT, body.KNEE_LEFT, 0.43), (body.KNEE_LEFT, body.ANKLE_LEFT, 0.38),
+    )
+    for joint, other in ((start, end), (body.MIRRORED[start], body.MIRRORED[end]))
+]  # fmt: skip
+#: Tracked people have less `misfit` than this, and joints in a wrong order have more.
+MAX_MISFIT = 0.25
 
 
 def _spellings(name: str) -> list[str]:
@@ -152,19 +165,20 @@ def to_skeleton(joints: ArrayLike, layout: str | None = None) -> NDArray[np.floa
     return joint_map(LAYOUTS[layout or fitting[0]]).positions(array)
 
 
-def bone_length(bodies: NDArray) -> float:
-    """The typical sum of the bones' lengths of bodies (N, 20, 3), or NaN if no body is whole."""
+def misfit(bodies: NDArray) -> float:
+    """How far the typical proportions of bodies (N, 20, 3) are from a human's: 0 to 2, which is no body at all."""
+    starts, ends, usual = zip(*_PROPORTIONS, strict=True)
     with np.errstate(over="ignore", invalid="ignore"):
-        sums = np.linalg.norm(bodies - bodies[:, PARENTS], axis=2).sum(axis=1)
-    sums = sums[np.isfinite(sums) & bodies.any(axis=2).all(axis=1)]
-    return float(np.median(sums)) if len(sums) else np.nan
+        lengths = np.linalg.norm(bodies[:, starts] - bodies[:, ends], axis=2)
+    lengths = lengths[(lengths < 1e9).all(axis=1) & (lengths > 0).all(axis=1)]
+    if not len(lengths):
+        return 2.0
+    shares = lengths / lengths.sum(axis=1, keepdims=True)
+    return float(np.median(np.abs(shares - np.array(usual) / sum(usual)).sum(axis=1)))
 
 
-def likely_layout(joints: NDArray, among: Sequence[str] = ()) -> str:
-    """The layout of bodies (N, J, 3): the first of `among`, or of all with J joints, unless it tangles them.
-
-    Joints in a wrong order give bones that cross the body, so the right order has the shortest.
-    """
-    names = [*among, *layouts_of(joints.shape[1])]
-    lengths = np.array([bone_length(to_skeleton(joints, name)) for name in names])
-    return names[int(lengths.argmin())] if lengths.min() < 0.9 * lengths[0] else names[0]
+def likely_layout(joints: NDArray, expected: str | None = None) -> str:
+    """The layout of bodies (N, J, 3): the `expected` or default one, unless only another makes them human."""
+    names = [expected] * bool(expected) + layouts_of(joints.shape[1])
+    errors = np.array([misfit(to_skeleton(joints, name)) for name in names])
+    return str(names[int(errors.argmin()) if errors.min() < min(MAX_MISFIT, errors[0] / 2) else 0])

@@ -108,7 +108,7 @@ def without_strays(
 
 def find_origin(times: Iterable[float]) -> float:
     """When a file begins: at its first time or, if that is a stray, where the times after it put it."""
-    first = [time for time, _ in islice(groupby(times), FILE_VOTES)]
+    first = [time for time, _ in islice(groupby(filter(math.isfinite, times)), FILE_VOTES)]
     steps = [after - before for before, after in pairwise(first) if after > before]
     step = sorted(steps)[(len(steps) - 1) // 2] if steps else 0.0
     for index, time in enumerate(first[: len(first) // 2] if len(first) > 3 else ()):

@@ -1,10 +1,43 @@
 """What a user can tell kinact about a file that does not say it itself."""
 
-from typing import Annotated, Literal
+import re
+from typing import Annotated, Literal, NamedTuple
 
 import msgspec
 
+from kinact.drivers.layouts import LAYOUTS
+from kinact.drivers.orientation import Axes
+
 TimeUnit = Literal["s", "ms", "us", "ns", "ticks", "days", "frames"]
+#: What each letter of a layout says of one of a joint's numbers.
+FIELDS = {"x": "x", "y": "y", "z": "z", "s": "state", "c": "confidence", "_": "unused"}
+
+
+class Layout(NamedTuple):
+    """The columns of a table without a header: names, then each joint's fields, then more names."""
+
+    before: tuple[str, ...]
+    joints: str
+    fields: str
+    after: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return ",".join([*self.before, f"{self.joints}:{self.fields}", *self.after])
+
+
+def parse_layout(text: str) -> Layout:
+    """The layout for text such as `time,person,kinect2:xyzs`. Raises ValueError if it is none."""
+    parts = [part.strip() for part in text.lower().split(",")]
+    for index, part in enumerate(parts):
+        joints, _, fields = part.partition(":")
+        if joints in LAYOUTS and re.fullmatch("x?y?z?", "".join(sorted(re.sub("[sc_]", "", fields)))):
+            if fields and not set(fields) >= set("xyz"):
+                break
+            return Layout(tuple(parts[:index]), joints, fields or "xyz", tuple(parts[index + 1 :]))
+    raise ValueError(
+        f"write it like time,person,kinect2:xyzs, with one of {', '.join(LAYOUTS)} and the letters x, y, z, "
+        "s (tracking state), c (confidence) and _ (unused)"
+    )
 
 
 class ReadOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -14,8 +47,12 @@ class ReadOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     fps: Annotated[float, msgspec.Meta(ge=0.1, le=1000)] | None = None
     #: The unit of a table's positions.
     unit: Literal["m", "cm", "mm"] | None = None
-    #: The axes of a table's positions: `kinect` has y up, `azure` has y down and x reversed.
-    axes: Literal["kinect", "azure"] | None = None
+    #: The axes of a table's positions: `kinect`, `azure`, `ros`, or those that are our x, y and z, as `x,z,-y`.
+    axes: str | None = None
+    #: Whether the names of a table's left and right joints are exchanged.
+    swap_sides: bool | None = None
+    #: The columns of a table without a header, as `time,kinect2:xyzs`, or the order of numbered joints.
+    layout: str | None = None
     #: The unit of a table's time column. A tick is 100 ns.
     time_unit: TimeUnit | None = None
     #: A table's time and person columns, by name. `none` says that there is no such column.
@@ -35,6 +72,12 @@ class ReadOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     pair: bool = True
     #: In a pair, skeleton frame t belongs with depth frame t + lag.
     lag: Annotated[int, msgspec.Meta(ge=-100_000, le=100_000)] | None = None
+
+    def __post_init__(self) -> None:
+        if self.axes is not None:
+            Axes.parse(self.axes)
+        if self.layout is not None:
+            parse_layout(self.layout)
 
 
 DEFAULTS = ReadOptions()

@@ -1,5 +1,6 @@
 """What all readers have in common."""
 
+import logging
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -11,12 +12,18 @@ from typing import Any
 from kinact.drivers.errors import KinactError
 from kinact.drivers.formats.options import ReadOptions
 from kinact.drivers.frame import Frame, Input
+
+log = logging.getLogger(__name__)
 from kinact.drivers.timing import running_on
 
 #: The rate of every Kinect, and so of a file that tells nothing else.
 DEFAULT_FPS = 30.0
 #: The id of the person in a file that does not number its people.
 ONLY_PERSON = 1
+#: Bytes that a format is recognised by.
+HEAD = 1 << 14
+#: How many of a file's stray times are named.
+NAMED_STRAYS = 5
 NO_FRAMES = "it holds no frames. Record or copy it again."
 
 
@@ -45,6 +52,19 @@ class Probe:
     head: bytes
     options: ReadOptions
 
+    @classmethod
+    def of(cls, path: Path, options: ReadOptions) -> "Probe":
+        if path.is_dir():
+            return cls(path, b"", options)
+        if path.exists() and not path.is_file():
+            raise FormatError("it is a pipe or a device. Save the recording to a file first.")
+        with path.open("rb") as file:
+            return cls(path, file.read(HEAD), options)
+
+    @property
+    def is_text(self) -> bool:
+        return bool(self.head) and b"\0" not in self.head
+
     @cached_property
     def text(self) -> str:
         """The beginning as text, without the blanks around it."""
@@ -61,11 +81,14 @@ class Recording(ABC):
 
     format: str
     inputs: frozenset[Input]
+    #: What messages call the place of a frame in the file.
+    row_name = "frame"
 
     def __init__(self, path: Path) -> None:
         self.path = path
         #: How the file was understood, for `kinact info`.
         self.notes: dict[str, str] = {}
+        self._strays: list[int] = []
 
     @classmethod
     def fits(cls, probe: Probe) -> bool:
@@ -83,6 +106,19 @@ class Recording(ABC):
         """
         with reading(self.path):
             yield from self._read(start)
+
+    def _drop(self, row: int) -> None:
+        """Say that a row is left out for its stray time: once, however often the file is read."""
+        if row in self._strays or len(self._strays) > NAMED_STRAYS:
+            return
+        self._strays.append(row)
+        more = " and more" * (len(self._strays) > NAMED_STRAYS)
+        named = ", ".join(map(str, sorted(self._strays)))
+        self.notes["dropped"] = f"{self.row_name} {named}{more}, for a time that does not fit its neighbours'"
+        log.warning(
+            "%s: %s %d is dropped, as its time does not fit its neighbours'.%s",
+            *(self.path, self.row_name, row, " Further ones are not named." * bool(more)),
+        )
 
     @cached_property
     def duration(self) -> float:

@@ -13,7 +13,7 @@ from kinact.drivers.formats.depth.msr_bin import MsrBin
 from kinact.drivers.formats.mcap.reader import McapRecording
 from kinact.drivers.formats.options import DEFAULTS, ReadOptions
 from kinact.drivers.formats.pairs import PairedRecording, find_pair
-from kinact.drivers.formats.recording import FormatError, Probe, Recording, reading
+from kinact.drivers.formats.recording import HEAD, FormatError, Probe, Recording, reading
 from kinact.drivers.formats.tables.skeleton_table import SkeletonTable
 
 Reader = Callable[[Path, ReadOptions], Recording]
@@ -32,9 +32,8 @@ FORMATS: tuple[tuple[Callable[[Probe], bool], Reader], ...] = (
     (NtuSkeleton.fits, NtuSkeleton),
     (Kinectron.fits, Kinectron),
     (SkeletonTable.fits, SkeletonTable),
+    (SkeletonTable.fits_numbers, SkeletonTable),
 )
-#: Bytes that a format is recognised by.
-HEAD = 1 << 14
 #: Files that are often tried, by their first bytes, and what to do with them.
 FOREIGN: dict[bytes | tuple[bytes, ...], str] = {
     PNG_MAGIC: "it is one picture. Give the folder that holds the 16-bit PNGs.",
@@ -58,7 +57,9 @@ def open_recording(path: Path, options: ReadOptions = DEFAULTS) -> Recording:
 def is_recording(path: Path, options: ReadOptions = DEFAULTS) -> bool:
     """Whether the file begins as a recording does."""
     try:
-        _reader(path, options)
+        if _reader(path, options) is SkeletonTable and not options.layout:
+            # Mere numbers could be anything.
+            return SkeletonTable.fits(Probe.of(path, options))
     except FormatError:
         return False
     return True
@@ -70,7 +71,7 @@ def _open_file(path: Path, options: ReadOptions) -> Recording:
 
 
 def _reader(path: Path, options: ReadOptions) -> Reader:
-    probe = Probe(path, b"" if path.is_dir() else _head(path), options)
+    probe = Probe.of(path, options)
     if not (probe.text or len(probe.head) == HEAD or path.is_dir()):
         raise FormatError("it is empty. Record or copy it again.")
     for magic, remedy in FOREIGN.items():
@@ -85,10 +86,3 @@ def _reader(path: Path, options: ReadOptions) -> Reader:
         "it is not a recording that kinact knows. A table needs a header that names each joint's columns, "
         "as in HandRight_x. docs/formats.md lists the formats."
     )
-
-
-def _head(path: Path) -> bytes:
-    if path.exists() and not path.is_file():
-        raise FormatError("it is a pipe or a device. Save the recording to a file first.")
-    with path.open("rb") as file:
-        return file.read(HEAD)

@@ -1,5 +1,6 @@
 """The JSON that Kinectron records: a list of bodies, or of frames with a list of bodies each."""
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,13 +9,15 @@ import numpy as np
 
 from kinact.drivers.formats.options import ReadOptions
 from kinact.drivers.formats.recording import DEFAULT_FPS, FormatError, Probe, assumed_rate
-from kinact.drivers.formats.tables.joints import AXES, AZURE_JOINTS, LAYOUTS, METRES
-from kinact.drivers.formats.tables.rows import BLOCK, NOBODY, PersonIds, Rows, SkeletonRecording
-from kinact.drivers.formats.tables.text import blocks
+from kinact.drivers.formats.tables.geometry import AZURE, METRES
+from kinact.drivers.formats.tables.json_frames import json_entries
+from kinact.drivers.formats.tables.rows import NOBODY, PersonIds, Rows, SkeletonRecording
+from kinact.drivers.formats.tables.text import BLOCK, blocks
+from kinact.drivers.layouts import LAYOUTS, joint_map
 from kinact.drivers.skeleton import JOINTS
 
-#: The most bytes in one entry of the list. A frame of six bodies has 50,000.
-MAX_ENTRY = 1 << 20
+#: The layout of a body with this many joints.
+SENSORS = {len(LAYOUTS[name]): name for name in ("kinect1", "kinect2", "azure")}
 
 
 class Joint(msgspec.Struct, rename="camel", gc=False):
@@ -43,6 +46,7 @@ class Kinectron(SkeletonRecording):
     """Streamed entry by entry, as a long recording has gigabytes."""
 
     format = "Kinectron JSON"
+    row_name = "entry"
 
     def __init__(self, path: Path, options: ReadOptions) -> None:
         super().__init__(path)
@@ -54,61 +58,56 @@ class Kinectron(SkeletonRecording):
     @classmethod
     def fits(cls, probe: Probe) -> bool:
         text = probe.text
-        return text.startswith(("[", "{")) and ('"cameraX"' in text or '"bodies"' in text)
+        return text.startswith(("[", "{")) and any(
+            f'"{key}"' in text for key in ("cameraX", "record_timestamp")
+        )
 
     def _rows(self) -> Iterator[Rows]:
         for block in blocks(self._bodies(), BLOCK):
-            times, ids, bodies = zip(*block, strict=True)
+            times, ids, bodies, entries = zip(*block, strict=True)
             values = np.array(bodies)
             states = values[..., 3]
             known = np.isfinite(states).any()
-            yield Rows(np.array(times), values[..., :3], states / 2 if known else None, np.array(ids))
+            yield Rows(
+                np.array(times), values[..., :3], states / 2 if known else None, np.array(ids), entries
+            )
 
-    def _bodies(self) -> Iterator[tuple[float, int, np.ndarray]]:
-        """Seconds, person and (20, 4) of x, y, z and tracking state."""
+    def _bodies(self) -> Iterator[tuple[float, int, np.ndarray, int]]:
+        """Seconds, person, (20, 4) of x, y, z and tracking state, and the entry's number."""
         people = PersonIds()
         for index, entry in enumerate(_entries(self.path)):
             if self._timed and entry.record_timestamp is None:
                 raise FormatError(f"entry {index + 1} has no record_timestamp, unlike the first. Remove it.")
             time = (entry.record_timestamp or 0) / 1000 if self._timed else index / self._fps
-            yield time, NOBODY, np.full((JOINTS, 4), np.nan)
+            yield time, NOBODY, np.full((JOINTS, 4), np.nan), index + 1
             for body in [entry] if entry.bodies is None else entry.bodies:
                 if body.tracked is not False:
                     name = next(
                         name for name in (body.tracking_id, body.id, body.body_index) if name is not None
                     )
-                    yield time, people[str(name)], _joints((body.skeleton or body).joints or [], index)
+                    yield (
+                        time,
+                        people[str(name)],
+                        _joints((body.skeleton or body).joints or [], index),
+                        index + 1,
+                    )
 
 
 def _joints(joints: list[Joint], index: int) -> np.ndarray:
-    if len(joints) not in LAYOUTS:
+    if len(joints) not in SENSORS:
         raise FormatError(
             f"entry {index + 1} has a body of {len(joints)} joints, not of 25 or 32. Remove it."
         )
-    values = np.array([msgspec.structs.astuple(joints[joint]) for joint in LAYOUTS[len(joints)]], float)
-    if len(joints) == AZURE_JOINTS:
-        values[:, :3] *= METRES["mm"] * np.array(AXES["azure"])
+    sensor = SENSORS[len(joints)]
+    values = joint_map(LAYOUTS[sensor]).positions(np.array(list(map(msgspec.structs.astuple, joints)), float))
+    if sensor == "azure":
+        values[:, :3] = AZURE.apply(values[:, :3]) * METRES["mm"]
     return values
 
 
 def _entries(path: Path) -> Iterator[Entry]:
-    """The outermost objects, found by counting braces: Kinectron's strings hold none."""
-    decoder, data, count = msgspec.json.Decoder(Entry, strict=False), b"", 0
-    with path.open("rb") as file:
-        while more := file.read(1 << 16):
-            data += more
-            chars = np.frombuffer(data, np.uint8)
-            braces = np.flatnonzero((chars == ord("{")) | (chars == ord("}")))
-            end = 0
-            for last in braces[np.cumsum(np.where(chars[braces] == ord("{"), 1, -1)) == 0].tolist():
-                start, end, count = data.find(b"{", end), last + 1, count + 1
-                try:
-                    entry = decoder.decode(data[start:end])
-                except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-                    raise FormatError(f"entry {count} is not as Kinectron writes it: {error}.") from error
-                yield entry
-            data = data[end:]
-            if len(data) > MAX_ENTRY:
-                break
-    if data.strip() not in (b"]", b""):
-        raise FormatError(f"the JSON is cut short or damaged after entry {count}. Copy it again.")
+    for count, entry in enumerate(json_entries(path, json.JSONDecoder()), 1):
+        try:
+            yield msgspec.convert(entry, Entry, strict=False)
+        except (msgspec.ValidationError, RecursionError) as error:
+            raise FormatError(f"entry {count} is not as Kinectron writes it: {error}.") from error

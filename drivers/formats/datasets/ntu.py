@@ -8,11 +8,10 @@ import numpy as np
 
 from kinact.drivers.formats.options import ReadOptions
 from kinact.drivers.formats.recording import DEFAULT_FPS, FormatError, Probe, assumed_rate
-from kinact.drivers.formats.tables.joints import LAYOUTS
 from kinact.drivers.formats.tables.rows import NOBODY, PersonIds, Rows, SkeletonRecording
 from kinact.drivers.formats.tables.text import blocks, count_numbers, filled_lines, parse_lines, quote
 from kinact.drivers.frame import MAX_PEOPLE
-from kinact.drivers.skeleton import JOINTS
+from kinact.drivers.skeleton import FROM_KINECT2, JOINTS
 
 BODY_FIELDS = 10
 #: A full joint line: x y z, two image positions, an orientation, and the SDK's tracking state.
@@ -75,7 +74,11 @@ class NtuSkeleton(SkeletonRecording):
                 if len(fields := body.split()) != BODY_FIELDS:
                     raise FormatError(f"line {number} should describe a body, but reads {quote(body)}.")
                 joints = take(_count(count, (JOINTS, 21, KINECT2_JOINTS)))
-                yield frame, people[fields[0]], [joints[index] for index in LAYOUTS[len(joints)]]
+                yield (
+                    frame,
+                    people[fields[0]],
+                    joints if len(joints) == JOINTS else [joints[i] for i in FROM_KINECT2],
+                )
         if extra := next(lines, None):
             raise FormatError(
                 f"line {extra[0]} comes after the last frame. Correct the count on the first line."

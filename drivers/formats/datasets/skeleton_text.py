@@ -10,15 +10,14 @@ from numpy.typing import NDArray
 from kinact.drivers.formats.options import ReadOptions
 from kinact.drivers.formats.recording import DEFAULT_FPS, FormatError, Probe, assumed_rate
 from kinact.drivers.formats.tables.clock import MAX_FRAME_STEP, typical_step
-from kinact.drivers.formats.tables.rows import BLOCK, Rows, SkeletonRecording
-from kinact.drivers.formats.tables.text import blocks, count_numbers, filled_lines, parse_lines
+from kinact.drivers.formats.tables.rows import Rows, SkeletonRecording, refuse_wrong_order
+from kinact.drivers.formats.tables.text import BLOCK, blocks, count_numbers, filled_lines, parse_lines
+from kinact.drivers.layouts import LAYOUTS, joint_map
 from kinact.drivers.skeleton import JOINT_NAMES, JOINTS
 
 #: The rate of the clips from Microsoft Research, skeleton and depth.
 MSR_FPS = 15.0
-#: Where our joints sit among those of MSR-Action3D.
-FROM_MSR = (6, 3, 2, 19, 0, 7, 9, 11, 1, 8, 10, 12, 4, 13, 15, 17, 5, 14, 16, 18)
-NEEDS_HEADER = "its first column is not {}. Add a header that names the time and each joint's columns."
+NEEDS_HEADER = "its first column is not {}. Add a header, or pass --read layout=time,kinect1:xyz{}."
 
 
 class NumberLines(SkeletonRecording):
@@ -37,7 +36,7 @@ class NumberLines(SkeletonRecording):
 
     @classmethod
     def fits(cls, probe: Probe) -> bool:
-        return count_numbers(probe.lines[0]) == cls.width
+        return not probe.options.layout and count_numbers(probe.lines[0]) == cls.width
 
     def _lines(self) -> Iterator[tuple[int, str]]:
         return filled_lines(self.path)
@@ -48,7 +47,10 @@ class NumberLines(SkeletonRecording):
             values = parse_lines(lines, self.width)
             count, rest = divmod(len(lines), self.lines_per_frame)
             if rest:
-                raise FormatError(f"it is cut short: its last frame has only {rest} joints. Copy it again.")
+                raise FormatError(
+                    f"it is cut short: its last frame has only {rest} joints. "
+                    "Copy it again, or name another tracker's joints with --read layout=..."
+                )
             yield (index * BLOCK + np.arange(count)) / self._fps, values.reshape(count, -1)
 
 
@@ -62,10 +64,13 @@ class MsrAction3d(NumberLines):
 
     def _rows(self) -> Iterator[Rows]:
         for times, values in self._numbers():
-            bodies = values.reshape(-1, JOINTS, 4)[:, FROM_MSR]
+            bodies = values.reshape(-1, JOINTS, 4)
             # The data set also comes in screen coordinates, which look the same but are pixels.
             if (np.abs(bodies[..., :3]) > 20).mean() > 0.5:
                 raise FormatError("its positions are not in metres. Use the data set's skeleton3D files.")
+            if not times[0]:
+                refuse_wrong_order(bodies[..., :3], "msr", ":xyzc")
+            bodies = joint_map(LAYOUTS["msr"]).positions(bodies)
             yield Rows(times, bodies[..., :3], bodies[..., 3])
 
 
@@ -88,7 +93,7 @@ class UtKinect(NumberLines):
         for _, values in self._numbers():
             numbers = values[:, 0]
             if (numbers != np.round(numbers)).any() or _usual_step(numbers, 1) > MAX_FRAME_STEP:
-                raise FormatError(NEEDS_HEADER.format("UTKinect's frame numbers"))
+                raise FormatError(NEEDS_HEADER.format("UTKinect's frame numbers", ""))
             yield Rows(values[:, 0] / self._fps, values[:, 1:].reshape(-1, JOINTS, 3))
 
 
@@ -105,7 +110,7 @@ class Msrc12(NumberLines):
     def _rows(self) -> Iterator[Rows]:
         for _, values in self._numbers():
             if not 1e4 <= _usual_step(values[:, 0], 1e4) <= 2e5:
-                raise FormatError(NEEDS_HEADER.format("MSRC-12's microseconds"))
+                raise FormatError(NEEDS_HEADER.format("MSRC-12's microseconds", "s"))
             yield Rows(values[:, 0] / 1e6, values[:, 1:].reshape(-1, JOINTS, 4)[..., :3])
 
 

@@ -11,8 +11,9 @@ from kinact.drivers.formats.depth.images import Convention, DepthRecording, chec
 from kinact.drivers.formats.depth.matlab_arrays import Array, list_arrays
 from kinact.drivers.formats.options import ReadOptions
 from kinact.drivers.formats.recording import DEFAULT_FPS, FormatError, Probe, Recording, assumed_rate
-from kinact.drivers.formats.tables.rows import BLOCK, Rows, SkeletonRecording
-from kinact.drivers.formats.tables.text import blocks
+from kinact.drivers.formats.tables.rows import Rows, SkeletonRecording
+from kinact.drivers.formats.tables.text import BLOCK, blocks
+from kinact.drivers.layouts import LAYOUTS, joint_map
 from kinact.drivers.skeleton import JOINTS
 
 #: The data sets' depth variables: those of UTD-MHAD, MSR-Action3D and MSRGesture3D.
@@ -21,8 +22,6 @@ CONVENTIONS = {
     "depth": Convention(MSR_FPS, metric=False),
     "depth_part": Convention(MSR_FPS, metric=False, segmented=True),
 }
-#: UTD-MHAD lists the trunk from the head down.
-FROM_UTD = (3, 2, 1, 0, *range(4, JOINTS))
 #: An array with fewer rows or columns is not taken for images, unless its name says so.
 MIN_SIDE = 16
 
@@ -41,7 +40,10 @@ class UtdSkeleton(SkeletonRecording):
 
     def _rows(self) -> Iterator[Rows]:
         for index, pages in enumerate(blocks(self._array.pages(0), BLOCK)):
-            yield Rows((index * BLOCK + np.arange(len(pages))) / self._fps, np.stack(pages)[:, FROM_UTD])
+            yield Rows(
+                (index * BLOCK + np.arange(len(pages))) / self._fps,
+                joint_map(LAYOUTS["utd"]).positions(np.stack(pages)),
+            )
 
 
 class MatlabDepth(DepthRecording):

@@ -37,6 +37,7 @@ PERSON_NAMES = (
     "(?:person|body|skeleton)(?:id|index|idx|number|no)?",
     "(?:player|user)(?:id|index|idx|number|no)?",
     "id",
+    "slot",
 )
 #: A file with fewer frames than this has no rate to judge its unit by.
 MIN_FRAMES = 5

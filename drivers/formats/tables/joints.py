@@ -1,4 +1,4 @@
-"""Other programs' skeletons: what they call the joints, how they order them, and their units and axes."""
+"""Which columns of a table hold which joint's position and tracking state."""
 
 import re
 from functools import lru_cache
@@ -7,117 +7,162 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinact.drivers.formats.recording import FormatError
-from kinact.drivers.formats.tables.table import squash
-from kinact.drivers.skeleton import (
-    ANKLE_LEFT,
-    FROM_KINECT2,
-    HEAD,
-    HIP_CENTER,
-    JOINT_NAMES,
-    JOINTS,
+from kinact.drivers.formats.tables.numbers import parse_cells, parse_number, parse_numbers
+from kinact.drivers.formats.tables.table import Block, Table, squash
+from kinact.drivers.layouts import LAYOUTS, SPELLINGS, joint_map
+from kinact.drivers.skeleton import JOINTS
+
+#: What a column of how well a joint is tracked may be called. An earlier name wins.
+QUALITIES = (
+    "trackingstate",
+    "state",
+    "status",
+    "tracked",
+    "tracking",
+    "confidencelevel",
+    "confidence",
+    "conf",
 )
+QUALITIES += ("visibility", "score")
+#: Those of them in which 0 means that the position is no position.
+STATES = QUALITIES[:5]
+#: The SDKs' words for it, by how they end: NotTracked, K4ABT_JOINT_CONFIDENCE_LOW.
+WORDS = {"nottracked": 0, "untracked": 0, "false": 0, "none": 0, "inferred": 0.5, "infered": 0.5, "low": 0.5}
 
-AZURE_JOINTS = 32
-#: Where our joints sit in each SDK's list, by its length.
-LAYOUTS = {
-    JOINTS: tuple(range(JOINTS)),
-    21: FROM_KINECT2,
-    25: FROM_KINECT2,
-    AZURE_JOINTS: (0, 1, 3, 26, *range(5, 9), *range(12, 16), *range(18, 26)),
-}
-METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001}
-#: What turns each kind of axes into ours.
-AXES = {"kinect": (1, 1, 1), "azure": (-1, -1, 1)}
-
-#: The extent of a body, crouching child to stretching adult, in each unit. Metres are the default.
-_EXTENTS = {"m": (0, 10), "cm": (50, 300), "mm": (400, 4000)}
-#: The trunk's names in the Kinect v1, Kinect v2 and Azure SDKs and elsewhere. An earlier name wins.
-_TRUNK = (
-    ("hipcenter", "centerhip", "spinebase", "basespine", "pelvis", "midhip", "hipmid", "hips", "waist"),
-    ("spine", "spinemid", "midspine", "spinemiddle", "spinenavel", "spinenaval", "navel", "torso"),
-    ("shouldercenter", "centershoulder", "spineshoulder", "shoulderspine", "neck"),
-    ("head",),
+_FILLER = (
+    "(?:k4abt|kinect|nui|skeleton|body|joints?|type|position|pose?|landmarks?|camera|world|coord(?:inate)?)*"
 )
+_JOINT = f"(?P<joint>{'|'.join(SPELLINGS)})"
+_AXIS_UNIT = "(?:in)?(?:[mc]?m|(?:milli|centi)?met(?:er|re)s?)?"
+_FIELD = f"{_FILLER}(?P<field>[xyz]|{'|'.join(QUALITIES)}){_FILLER}{_AXIS_UNIT}"
+_SPELLED = {name.lower(): name for names in LAYOUTS.values() for name in names}
 
 
-def _limb_names(name: str) -> tuple[str, ...]:
-    side = "left" if name.endswith("Left") else "right"
-    part = name.lower().removesuffix(side)
-    return part + side, side + part, part + side[0], side[0] + part
+def _match(pattern: str, name: str) -> re.Match[str] | None:
+    return re.fullmatch(pattern, squash(name).replace("centre", "center"))
 
 
-_NAMES = (*_TRUNK, *map(_limb_names, JOINT_NAMES[len(_TRUNK) :]))
-_FILLER = "(?:k4abt|kinect|skeleton|body|joints?|type|position|pos|camera|world|coord(?:inate)?)*"
-_COLUMN = re.compile(
-    f"{_FILLER}([xyz]?){_FILLER}({'|'.join(name for names in _NAMES for name in names)})"
-    f"{_FILLER}([xyz]?){_FILLER}(?:in)?(?:[mc]?m|(?:milli|centi)?met(?:er|re)s?)?"
-)
+@lru_cache(maxsize=4096)
+def joint_name(text: str) -> str | None:
+    """The joint that a cell such as `JointType.HandRight` names, if any."""
+    match = _match(f"{_FILLER}{_JOINT}{_FILLER}", text)
+    return SPELLINGS[match["joint"]] if match else None
+
+
+@lru_cache(maxsize=4096)
+def field_name(name: str) -> str | None:
+    """The axis or quality that a column such as `PositionX` holds of some joint, if any."""
+    match = _match(_FIELD, name)
+    return match["field"] if match else None
 
 
 @lru_cache(maxsize=4096)
 def joint_column(name: str) -> tuple[str, str] | None:
-    """The joint and the axis that a column's name stands for, if it is a position that we use."""
-    match = _COLUMN.fullmatch(squash(name).replace("centre", "center"))
-    return (match[2], match[1] + match[3]) if match and len(match[1] + match[3]) == 1 else None
+    """The joint, and the axis or quality, that a column such as `HandRight_x` stands for, if any."""
+    match = _match(f"{_FILLER}{_JOINT}{_FIELD}", name) or _match(
+        f"{_FILLER}(?P<field>[xyz]){_FILLER}{_JOINT}{_FILLER}{_AXIS_UNIT}", name
+    )
+    return (SPELLINGS[match["joint"]], match["field"]) if match else None
 
 
-def find_joint_columns(header: list[str]) -> list[int]:
-    """The 60 columns of x, y and z for each of our joints."""
-    found: dict[tuple[str, str], list[int]] = {}
-    for index, name in enumerate(header):
-        if key := joint_column(name):
-            found.setdefault(key, []).append(index)
-    columns, missing = [], []
-    for joint, names in zip(JOINT_NAMES, _NAMES, strict=True):
-        name = next((name for name in names if any((name, axis) in found for axis in "xyz")), names[0])
-        for axis in "xyz":
-            matches = found.get((name, axis), [])
+def names_joints(header: list[str]) -> bool:
+    """Whether a header names the positions of at least two joints."""
+    return sum(key[1] in "xyz" for key in map(joint_column, header[:2000]) if key) >= 6
+
+
+class JointColumns:
+    """Reads our joints, in the file's unit and axes, from the columns that they are made of."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._found: dict[tuple[str, str], list[int]] = {}
+        for index, name in enumerate(table.header):
+            if key := joint_column(name):
+                self._found.setdefault(key, []).append(index)
+        #: Every joint that the table has, in its order.
+        self.names = tuple(dict.fromkeys(joint for joint, field in self._found if field in "xyz"))
+        try:
+            used = sorted(set(joint_map(self.names).sources.ravel().tolist()))
+        except ValueError as lacking:
+            raise FormatError(f"it lacks the joints {lacking}. Add them, even if they stay empty.") from None
+        self._used = tuple(self.names[index] for index in used)
+        self._map = joint_map(self._used)
+        self.positions = self._axes_of(self._used)
+        self._quality = next((q for q in QUALITIES if all((j, q) in self._found for j in self._used)), None)
+        #: The number that stands for a tracked joint, or 0 if the table does not tell how well they are.
+        self._tracked = 0.0
+        self.mark = "."
+
+    def settle(self, mark: str, sample: Block) -> None:
+        """Take the decimal mark, and find the scale of the states: 0 to 1, the SDKs' 0 to 2, or percent."""
+        self.mark = mark
+        if self._quality and sample.rows:
+            self._tracked = 1.0
+            most = self._qualities(sample).max()
+            self._tracked = 0.0 if most <= 0 else 1.0 if most <= 1 else 2.0 if most <= 3 else 100.0
+
+    def read(self, block: Block) -> tuple[NDArray[np.float64], NDArray[np.float64] | None]:
+        """The joints (N, 20, 3) of a block's rows, and their confidence (N, 20) if the table has it."""
+        joints, trust = self._numbers(block, self.positions), None
+        if self._tracked:
+            qualities = self._qualities(block)
+            trust = self._map.confidence(qualities)
+            if self._quality in STATES:
+                joints[qualities == 0] = np.nan
+        return self._map.positions(joints), trust
+
+    def read_all(self, block: Block) -> NDArray[np.float64]:
+        """All of the table's own joints (N, J, 3)."""
+        return self._numbers(block, self._axes_of(self.names))
+
+    def describe(self) -> dict[str, str]:
+        """The notes for `kinact info`."""
+        way = f"in the order of {self._table.layout} (--read layout=...)" if self._table.layout else "by name"
+        made = int((self._map.weights[:, 0] != 1).sum())
+        notes = {
+            "joints": f"{len(self.names)} {way}"
+            + f"; {made} of kinact's {JOINTS} are interpolated" * bool(made)
+        }
+        return notes | ({"confidence": f"each joint's `{self._quality}`"} if self._tracked else {})
+
+    def _axes_of(self, joints: tuple[str, ...]) -> list[int]:
+        columns = []
+        for joint, axis in ((joint, axis) for joint in joints for axis in "xyz"):
+            matches, name = self._found.get((joint, axis), []), f"{_SPELLED.get(joint, joint)}_{axis}"
+            if not matches:
+                raise FormatError(f"its header lacks {name}. Add it, even if it stays empty.")
             if len(matches) > 1:
                 twins = " and ".join(str(index + 1) for index in matches[:2])
-                raise FormatError(f"columns {twins} both hold {joint}_{axis}. Remove or rename one of them.")
+                raise FormatError(f"columns {twins} both hold {name}. Remove or rename one of them.")
             columns += matches
-            missing += [] if matches else [f"{joint}_{axis}"]
-    if missing:
-        others = f" and {len(missing) - 3} more" if len(missing) > 3 else ""
-        raise FormatError(
-            f"its header lacks {', '.join(missing[:3])}{others}. Add them, even if they stay empty."
-        )
-    return columns
+        return columns
+
+    def _numbers(self, block: Block, columns: list[int]) -> NDArray[np.float64]:
+        if block.numbers is not None:
+            values = block.numbers.take(columns, axis=1)
+        else:
+            values = parse_cells(
+                lambda cells: parse_numbers(cells, self.mark), block.rows, columns, self._table, "a number"
+            )
+        return values.reshape(-1, len(columns) // 3, 3)
+
+    def _qualities(self, block: Block) -> NDArray[np.float64]:
+        columns = [self._found[joint, self._quality or ""][0] for joint in self._used]
+        if block.numbers is not None:
+            return block.numbers[:, columns] / self._tracked
+        values = [
+            _quality(row[column], self.mark, self._tracked) for _, row in block.rows for column in columns
+        ]
+        return np.array(values, float).reshape(-1, len(columns))
 
 
-def is_azure(header: list[str]) -> bool:
-    """Whether the columns include joints that only the Azure Kinect has."""
-    return any(re.search("clavicle|spinenav[ae]l|spinechest", squash(name)) for name in header)
-
-
-def find_unit(bodies: NDArray[np.float64]) -> str:
-    """The unit in which bodies (N, 20, 3), with NaN for missing joints, have a human size."""
-    if not len(bodies):
-        return "m"
-    extents = np.median(np.nanmax(bodies, axis=1) - np.nanmin(bodies, axis=1), axis=0)
-    distance = float(np.nanmedian(np.abs(bodies[..., 2])))
-    for unit, (least, most) in _EXTENTS.items():
-        # Image coordinates have the right extent too, but their z is of another scale than x and y.
-        solid = unit == "m" or extents[2] == 0 or extents[2] * METRES[unit] > 0.01
-        if least <= extents.max() <= most and solid and distance * METRES[unit] < 15:
-            return unit
-    size = " x ".join(f"{extent:.4g}" for extent in extents)
-    raise FormatError(
-        f"its bodies measure {size} at a distance of {distance:.4g}, which fits no unit. Name it with "
-        "--read unit=m, cm or mm, or the decimal mark with --read decimal=point or comma. "
-        "Pixels cannot be used."
-    )
-
-
-def find_axes(bodies: NDArray[np.float64], azure: bool) -> str:
-    """Which way y points, for bodies (N, 20, 3) in metres. An Azure Kinect's may have been turned upright."""
-    height = np.nan_to_num(bodies[:, [HEAD, HIP_CENTER]] - bodies[:, [HIP_CENTER, ANKLE_LEFT]])
-    upright, inverted = (len(bodies) and (sign * height[..., 1] > 0.1).mean() > 0.8 for sign in (1, -1))
-    if azure:
-        return "kinect" if upright else "azure"
-    if inverted:
-        raise FormatError(
-            "its people stand on their heads. Pass --read axes=azure if y points down and x to the "
-            "sensor's right, or --read axes=kinect if they really do."
-        )
-    return "kinect"
+@lru_cache(maxsize=4096)
+def _quality(cell: str, mark: str, tracked: float) -> float:
+    """1 for a tracked joint, and for a cell that says nothing against it."""
+    try:
+        value = parse_number(cell, mark) / tracked
+    except ValueError:
+        value = np.nan
+    if np.isnan(value):
+        return next((trust for word, trust in WORDS.items() if squash(cell).endswith(word)), 1.0)
+    return value

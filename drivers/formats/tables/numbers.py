@@ -88,8 +88,8 @@ def parse_cells(
                 parse([row[column]])
             except ValueError:
                 raise FormatError(
-                    f"line {number}, column {quote(table.header[column])}: {quote(row[column])} is not "
-                    f"{expected}. Correct the cell, or remove the line."
+                    f"{table.row_name} {number}, column {quote(table.header[column])}: {quote(row[column])} is not "
+                    f"{expected}. Correct the cell, or remove the {table.row_name}."
                 ) from None
         raise
 

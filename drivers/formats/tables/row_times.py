@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice, repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,9 +22,9 @@ from kinact.drivers.formats.tables.columns import (
 )
 from kinact.drivers.formats.tables.numbers import MARKS, find_decimal_mark, has_nonzero, parse_cells
 from kinact.drivers.formats.tables.ordering import needs_sorting
-from kinact.drivers.formats.tables.rows import BLOCK, NOBODY, PersonIds
-from kinact.drivers.formats.tables.table import Row, Table, squash
-from kinact.drivers.formats.tables.text import blocks, quote
+from kinact.drivers.formats.tables.rows import NOBODY, PersonIds
+from kinact.drivers.formats.tables.table import Block, Row, Table, squash
+from kinact.drivers.formats.tables.text import BLOCK, blocks, quote
 from kinact.drivers.frame import MAX_PEOPLE
 
 #: Rows that a table is judged by.
@@ -34,8 +34,8 @@ ABSURD_TIME = 1e30
 #: A clock that reads more than this many seconds right after 0 did not start at 0.
 LATE_START = 600
 
-#: Rows, their seconds, and their person ids if the table has any.
-Stamped = tuple[list[Row], NDArray[np.float64], NDArray[np.int64] | None]
+#: A block, its rows' seconds, and their person ids if the table has any.
+Stamped = tuple[Block, NDArray[np.float64], NDArray[np.int64] | None]
 
 
 class RowTimes:
@@ -51,6 +51,8 @@ class RowTimes:
         self.time = self._find_time()
         if self.time is None and options.time_column is None and options.fps is None:
             self._refuse_unnamed_clock(others)
+        #: How many of a row's cells are needed for its time and person.
+        self.cells = 1 + max(self.time.index if self.time else 0, self.person or 0)
 
     def describe(self) -> dict[str, str]:
         """The notes for `kinact info`."""
@@ -64,29 +66,32 @@ class RowTimes:
         """Whether the rows are out of order. With several people, that takes a pass over the file."""
         if self.time is None:
             return False
-        rows = self._head if self.person is None else self._table.rows(max(self.time.index, self.person) + 1)
+        head = [Block(self._head)] if self.person is None else self._table.blocks(self.cells, None)
         return needs_sorting(
-            pair
-            for _, times, ids in self.stamp(rows)
-            for pair in zip(
-                times.tolist(), [ONLY_PERSON] * len(times) if ids is None else ids.tolist(), strict=True
+            chain.from_iterable(
+                zip(times.tolist(), repeat(ONLY_PERSON) if ids is None else ids.tolist(), strict=False)
+                for _, times, ids in self.stamp(head)
             )
         )
 
-    def stamp(self, rows: Iterable[Row]) -> Iterator[Stamped]:
-        """The rows in blocks, with times and ids. An empty row counts only where rows are the clock."""
-        people, counter = PersonIds(), _RowCounter(self._step)
+    def stamp(self, blocks: Iterable[Block]) -> Iterator[Stamped]:
+        """The blocks with their times and ids. An empty row counts only where rows are the clock."""
+        people, counter, person = PersonIds(), _RowCounter(self._step), self.person
         read = self.time.reader() if self.time else None
-        for block in blocks(filter(_is_filled, rows) if self.time else rows, BLOCK):
-            ids = None if self.person is None else np.array([people[row[self.person]] for _, row in block])
-            times = np.full(len(block), np.nan)
+        for block in blocks:
+            if self.time and block.numbers is None:
+                block = Block([row for row in block.rows if row[1][0].strip() or _is_filled(row)])
+            if not (rows := block.rows):
+                continue
+            ids = None if person is None else np.array([people[row[person]] for _, row in rows])
+            times = np.full(len(rows), np.nan)
             if self.time and read:
-                values = parse_cells(read, block, [self.time.index], self._table, "a time")
+                values = parse_cells(read, rows, [self.time.index], self._table, "a time")
                 times = np.where(np.abs(values) < ABSURD_TIME, values, np.nan) * self.time.scale
                 for index in np.flatnonzero(times == 0).tolist():
-                    if self._is_placeholder(block[index]):
+                    if self._is_placeholder(rows[index]):
                         times[index] = np.nan
-            counter.fill(times, np.full(len(block), NOBODY) if ids is None else ids)
+            counter.fill(times, np.full(len(rows), NOBODY) if ids is None else ids)
             yield block, times, ids
 
     def _is_placeholder(self, row: Row) -> bool:

@@ -2,8 +2,8 @@
 
 import re
 from abc import abstractmethod
-from collections.abc import Iterator
-from itertools import count, repeat
+from collections.abc import Iterator, Sequence
+from itertools import chain, count, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -11,47 +11,46 @@ from numpy.typing import NDArray
 
 from kinact.drivers.formats.recording import NO_FRAMES, ONLY_PERSON, FormatError, Recording
 from kinact.drivers.frame import MAX_PEOPLE, Frame, Person
+from kinact.drivers.layouts import likely_layout
+from kinact.drivers.timing import SAME_FRAME, find_origin, without_strays
 
-#: Rows parsed at once: enough to spread numpy's overhead, and too few to hold up a paced replay.
-BLOCK = 64
 #: The most people that one file may name.
 MAX_IDS = 100_000
 #: A larger id, such as the Kinect v2's, would not survive a JSON parser that has only doubles.
 MAX_ID = 2**31 - 1
 #: The id of a row that names no person. Should it hold a body after all, that is person 0.
 NOBODY = -1
-#: Rows of different people within this many seconds are one frame: loggers stamp each row as they write it.
-SAME_FRAME = 0.003
 
 
 class Rows(NamedTuple):
     """Seconds (N,) from any origin, joints (N, 20, 3) in metres, confidence (N, 20) and person ids (N,).
 
     A body of zeros or NaN is not tracked. Without `ids` there is one person, and each row is a frame.
+    `lines` says where in the file each row is, for messages.
     """
 
     times: NDArray[np.float64]
     joints: NDArray[np.floating]
     confidence: NDArray[np.floating] | None = None
     ids: NDArray[np.int64] | None = None
+    lines: Sequence[int] | None = None
 
 
-class PersonIds:
+class PersonIds(dict[str, int]):
     """Gives each name of a person in a file an integer: its own if it is a small one."""
 
     def __init__(self) -> None:
-        self._ids = {"": NOBODY}
+        super().__init__({"": NOBODY})
         self._taken: set[int] = set()
         self._free = count(1)
 
-    def __getitem__(self, name: str) -> int:
-        if name not in self._ids:
-            if len(self._ids) >= MAX_IDS:
-                raise FormatError(f"it names more than {MAX_IDS} people. Split it into shorter files.")
-            # A column with gaps comes out of a data frame as 1.0.
-            plain = re.sub(r"[.,]0+$", "", name.strip())
-            self._ids[name] = self._new_id(plain) if plain == name else self[plain]
-        return self._ids[name]
+    def __missing__(self, name: str) -> int:
+        if len(self) >= MAX_IDS:
+            raise FormatError(f"it names more than {MAX_IDS} people. Split it into shorter files.")
+        # A column with gaps comes out of a data frame as 1.0.
+        plain = re.sub(r"[.,]0+$", "", name.strip())
+        self[name] = self._new_id(plain) if plain == name else self[plain]
+        return self[name]
 
     def _new_id(self, name: str) -> int:
         number = int(name) if name.isdecimal() and len(name) <= 10 else MAX_ID + 1
@@ -71,42 +70,51 @@ class SkeletonRecording(Recording):
         """The file's rows, in the order of play."""
 
     def _read(self, start: float) -> Iterator[Frame]:
-        origin, time = None, None
-        people: dict[int, Person] = {}
-        for rows in self._rows():
-            if not np.isfinite(rows.times).all():
-                raise FormatError("one of its times is not a number. Remove that line.")
-            origin = rows.times[0] if origin is None else origin
-            for now, person in _bodies(rows, origin):
-                if time is None:
-                    time = now
-                elif (
-                    rows.ids is None or not abs(now - time) <= SAME_FRAME or (person and person.id in people)
-                ):
-                    yield Frame(time, tuple(people.values()))
-                    time, people = now, {}
-                if person:
-                    people[person.id] = person
-                    if len(people) > MAX_PEOPLE:
-                        raise FormatError(f"more than {MAX_PEOPLE} people share the frame at {time:.3f} s.")
+        blocks = self._rows()
+        if (first := next(blocks, None)) is None:
+            raise FormatError(NO_FRAMES)
+        origin, counted, alone = find_origin(first.times.tolist()), count(1), first.ids is None
+        bodies = chain.from_iterable(_bodies(rows, origin, counted) for rows in chain([first], blocks))
+        time = None
+        people: tuple[Person, ...] = ()
+        for now, person, _ in without_strays(bodies, lambda body: self._drop(body[2])):
+            if time is None:
+                time = now
+            elif alone or not -SAME_FRAME <= now - time <= SAME_FRAME or _is_among(person, people):
+                yield Frame(time, people)
+                time, people = now, ()
+            if person is not None:
+                people += (person,)
+                if len(people) > MAX_PEOPLE:
+                    raise FormatError(f"more than {MAX_PEOPLE} people share the frame at {time:.3f} s.")
         if time is None:
             raise FormatError(NO_FRAMES)
-        yield Frame(time, tuple(people.values()))
+        yield Frame(time, people)
 
 
-def _bodies(rows: Rows, origin: float) -> Iterator[tuple[float, Person | None]]:
-    """Each row's time since `origin`, and its person if tracked."""
+def refuse_wrong_order(joints: NDArray, layout: str, fields: str = "") -> None:
+    """Refuse bodies (N, J, 3) that are human in another layout, but not in this one."""
+    if (likely := likely_layout(joints, layout)) != layout:
+        raise FormatError(
+            f"its joints make no body in the order of {layout}, but do in that of {likely}. "
+            f"Name that in --read layout=..., as in --read layout={likely}{fields}."
+        )
+
+
+def _is_among(person: Person | None, people: tuple[Person, ...]) -> bool:
+    return person is not None and any(other.id == person.id for other in people)
+
+
+def _bodies(rows: Rows, origin: float, counted: Iterator[int]) -> Iterator[tuple[float, Person | None, int]]:
+    """Each row's time since `origin`, its person if tracked, and its line or else its count."""
     with np.errstate(over="ignore", invalid="ignore"):
         joints = rows.joints.astype(np.float32, order="C")
         times = np.round(rows.times - origin, 9)
-        confidence = None if rows.confidence is None else rows.confidence.astype(np.float32)
-    tracked = (np.isfinite(joints) & (joints != 0)).any(axis=(1, 2))
-    for time, number, known, body, trust in zip(
-        times.tolist(),
-        repeat(ONLY_PERSON) if rows.ids is None else np.maximum(rows.ids, 0).tolist(),
-        tracked.tolist(),
-        joints,
-        repeat(None) if confidence is None else np.nan_to_num(confidence).clip(0, 1),
-        strict=False,
-    ):
-        yield time, Person(number, body, trust) if known else None
+        trust = (
+            None if rows.confidence is None else np.nan_to_num(rows.confidence.astype(np.float32)).clip(0, 1)
+        )
+    ids = repeat(ONLY_PERSON) if rows.ids is None else np.maximum(rows.ids, 0).tolist()
+    people: list[Person | None] = list(map(Person, ids, joints, repeat(None) if trust is None else trust))
+    for index in np.flatnonzero(~(np.isfinite(joints) & (joints != 0)).any(axis=(1, 2))).tolist():
+        people[index] = None
+    return zip(times.tolist(), people, rows.lines or counted, strict=False)

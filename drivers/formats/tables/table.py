@@ -3,14 +3,18 @@
 import csv
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
 
 from kinact.drivers.formats.recording import FormatError
-from kinact.drivers.formats.tables.text import read_lines
+from kinact.drivers.formats.tables.text import BLOCK, blocks, parse_plain, quote, read_lines
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 #: The header must come within this many lines.
@@ -25,58 +29,107 @@ _UNIT = re.compile(r"-|[mun\u00b5]?s|sec|seconds|[mc]?m|met(er|re)s|ticks|id|tex
 Row = tuple[int, list[str]]
 
 
+class Block(NamedTuple):
+    """Some rows. If all their cells are plain numbers, those are in `numbers` and only the first are split off."""
+
+    rows: list[Row]
+    numbers: NDArray[np.float64] | None = None
+
+
 @dataclass(frozen=True)
 class Table:
-    """A file with a header on line `line`, whose cells are split by `separator`."""
+    """A file whose rows follow line `line`, and whose cells are split by `separator`."""
 
     path: Path
     line: int
     separator: str
     header: list[str]
     needed: int = 0
+    #: The lines of the header as the file has them, where `header` is made from them or from nothing.
+    written: tuple[list[str], ...] | None = None
+    #: Cells that `header` relies on, by column: each row must have the same there, or nothing.
+    constants: dict[int, str] = field(default_factory=dict)
+    #: The layout that named the joints, if the file does not, and the frame rate, if the file does.
+    layout: str | None = None
+    fps: float | None = None
+    #: What messages call a row.
+    row_name: str = "line"
 
     @classmethod
-    def find(cls, path: Path, is_header: Callable[[list[str]], bool]) -> "Table | None":
+    def find(
+        cls, path: Path, is_header: Callable[[list[str]], bool], separators: Iterable[str] = SEPARATORS
+    ) -> "Table | None":
         """The table that begins at the first line which, split in some way, passes as a header."""
         for number, line in enumerate(islice(read_lines(path), MAX_PREAMBLE), 1):
-            for separator in SEPARATORS:
-                try:
-                    header = _split(line.lstrip("#% "), separator, iter(()))
-                except csv.Error:
-                    continue
-                if is_header(header):
-                    return cls(path, number, separator, [name.strip() for name in header])
+            for separator in separators:
+                if is_header(header := _split_header(line, separator)):
+                    return cls(path, number, separator, header)
         return None
 
-    def of_numbers(self, cells: int) -> "Table":
+    def line_above(self) -> list[str]:
+        """The cells of the last line above the header that has any."""
+        lines = (_split_header(line, self.separator) for line in islice(read_lines(self.path), self.line - 1))
+        return [[], *filter(any, lines)][-1]
+
+    def of_numbers(self, cells: int) -> Self:
         """The same table, in which a row with fewer cells is cut short, and a row of totals is no row."""
         return replace(self, needed=cells)
 
-    def rows(self, cells: int = -1) -> Iterator[Row]:
-        """Stream the rows, each as wide as the header, less blank lines, comments and repeated headers.
+    def rows(self) -> Iterator[Row]:
+        """Stream the rows, each as wide as the header, less blank lines, comments and repeated headers."""
+        return self._rows(self._lines(), iter(()))
 
-        With `cells`, only that many are split off and nothing is checked, which is faster.
+    def blocks(self, cells: int, mark: str | None) -> Iterator[Block]:
+        """The rows in blocks, of which the first `cells` are needed as text, and the rest as numbers.
+
+        Without a decimal `mark` the rest is not needed, and not checked.
         """
-        lines = enumerate(islice(read_lines(self.path), self.line, None), self.line + 1)
-        more = (line for _, line in lines)
-        width, key = len(self.header), next(index for index, name in enumerate(self.header) if name)
+        lines, width, separator = self._lines(), len(self.header), self.separator.strip(" ") or None
+        for batch in blocks(lines, BLOCK):
+            texts = [line for _, line in batch]
+            numbers = parse_plain(texts, self.separator, mark, width) if mark else None
+            if numbers is not None or not (mark or any('"' in text for text in texts)):
+                rows = [(number, line.split(separator, cells)) for number, line in batch]
+                if mark or all(
+                    len(row) > cells and row[0][-1:].isdigit() and "#" not in row[0] for _, row in rows
+                ):
+                    yield Block(rows, numbers)
+                    continue
+            if rows := list(self._rows(iter(batch), lines)):
+                yield Block(rows)
+
+    def _lines(self) -> Iterator[tuple[int, str]]:
+        return enumerate(islice(read_lines(self.path), self.line, None), self.line + 1)
+
+    def _rows(self, lines: Iterator[tuple[int, str]], beyond: Iterator[tuple[int, str]]) -> Iterator[Row]:
+        """The rows that begin in `lines`. A quoted cell may run on `beyond` them."""
+        more = (line for _, line in chain(lines, beyond))
+        headers = (self.header,) if self.written is None else self.written
+        keys = [next((index, name) for index, name in enumerate(header) if name) for header in headers]
+        width, key = len(self.header), keys[-1][0] if keys else 0
         for number, line in lines:
             if (line[0] == "#" and _COMMENT.match(line)) or (
                 line.isspace() and self.separator not in line.strip(" ")
             ):
                 continue
             try:
-                row = _split(line, self.separator, more, cells)
+                row = _split(line, self.separator, more)
             except csv.Error as error:
                 raise FormatError(f"line {number} has a stray quotation mark. Remove it.") from error
             if len(row) != width:
-                row = self._fit(number, row) if cells < 0 else row + [""] * (cells + key + 1 - len(row))
-            if row[key].strip("\ufeff ") == self.header[key]:
-                if cells < 0 and [name.strip("\ufeff ") for name in row] != self.header:
+                row = self._fit(number, row)
+            if any(row[index].strip("\ufeff ") == name for index, name in keys):
+                if [name.strip("\ufeff ") for name in row] not in headers:
                     raise FormatError(f"line {number} begins another table. Give each a file of its own.")
             elif self.needed and row[key] in _SUMMARIES:
                 continue
             elif number > self.line + 1 or not _holds_units(line):
+                for index, text in self.constants.items():
+                    if row[index] != text and row[index].strip(" 0"):
+                        raise FormatError(
+                            f"line {number} has {quote(row[index])} where the first row has {quote(text)}. "
+                            "Give every row its joints in the same order."
+                        )
                 yield number, row
 
     def _fit(self, number: int, row: list[str]) -> list[str]:
@@ -88,11 +141,22 @@ class Table:
             remedy = "The file is cut short or damaged: copy it again, or remove that line."
         else:
             return row[:width] + [""] * (width - len(row))
-        raise FormatError(f"line {number} has {len(row)} cells, but the header has {width}. {remedy}")
+        raise FormatError(
+            f"line {number} has {len(row)} cells, but the {'first row' if self.written == () else 'header'} has {width}. {remedy}"
+        )
 
     def describe(self) -> str:
         """Where the header is and what splits the cells."""
-        return f"header on line {self.line}, split by {SEPARATORS[self.separator]}"
+        header = "no header" if self.written == () else f"header on line {self.line}"
+        return f"{header}, split by {SEPARATORS[self.separator]}"
+
+
+@dataclass(frozen=True)
+class DerivedTable(Table):
+    """A table whose `rows` are made from something else than one line each."""
+
+    def blocks(self, cells: int, mark: str | None) -> Iterator[Block]:
+        return map(Block, blocks(self.rows(), BLOCK))
 
 
 @lru_cache(maxsize=4096)
@@ -107,10 +171,17 @@ def _holds_units(line: str) -> bool:
     return len(words) > 1 and all(map(_UNIT.fullmatch, words))
 
 
-def _split(line: str, separator: str, more: Iterator[str], cells: int = -1) -> list[str]:
+def _split_header(line: str, separator: str) -> list[str]:
+    try:
+        return [name.strip() for name in _split(line.lstrip("#% "), separator, iter(()))]
+    except csv.Error:
+        return []
+
+
+def _split(line: str, separator: str, more: Iterator[str]) -> list[str]:
     """A line's cells. A quoted cell may run on into `more` lines."""
     if '"' not in line:
         # Five times as fast as the csv module.
-        return line.split(None, cells) if separator == " " else line.rstrip("\n").split(separator, cells)
+        return line.split() if separator == " " else line.rstrip("\n").split(separator)
     lines = chain([re.sub(f'" +(?={re.escape(separator)}|$)', '"', line)], more)
     return next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True), [])

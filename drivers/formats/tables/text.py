@@ -1,10 +1,12 @@
 """Lines of text, and lines of numbers."""
 
+import struct
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,8 +14,14 @@ from kinact.drivers.formats.recording import FormatError
 
 #: The longest line, in characters. A row with all that an SDK knows of 32 joints has under 10,000.
 MAX_LINE = 100_000
+#: Rows parsed at once: enough to spread numpy's overhead, and too few to hold up a paced replay.
+BLOCK = 256
 
 T = TypeVar("T")
+
+_FLOATS = msgspec.json.Decoder(list[float])
+#: Ends each row among the numbers of a block, so that one of another width shows.
+_ROW_END = 1e308
 
 
 def read_lines(path: Path) -> Iterator[str]:
@@ -37,10 +45,35 @@ def blocks(items: Iterable[T], size: int) -> Iterator[list[T]]:
         yield block
 
 
+def parse_plain(lines: list[str], separator: str, mark: str, width: int) -> NDArray[np.float64] | None:
+    """The array (lines, width) if every cell is a number as JSON would write it, apart from the decimal mark.
+
+    One call to a JSON parser is five times as fast as numpy's own reader. A last column that is empty is 0.
+    """
+    open_ended = lines[0].rstrip("\n").endswith(separator)
+    end = "0" * open_ended + f"{separator}1e308"
+    text = (end + separator).join(lines) + end
+    if mark == "," and "." not in text and separator != ",":
+        text = text.replace(",", ".")
+    elif mark == "," or (separator != "," and "," in text):
+        return None
+    try:
+        values = _FLOATS.decode(f"[{text if separator == ',' else text.replace(separator, ',')}]")
+    except msgspec.DecodeError:
+        return None
+    if len(values) != len(lines) * (width + 1):
+        return None
+    table = np.frombuffer(struct.pack(f"{len(values)}d", *values)).reshape(-1, width + 1)
+    return table[:, :-1] if (table[:, -1] == _ROW_END).all() else None
+
+
 def parse_lines(lines: list[tuple[int, str]], width: int) -> NDArray[np.float64]:
     """The array (lines, width) for numbered lines that each hold `width` numbers between spaces."""
+    texts = [line for _, line in lines]
+    if (values := parse_plain(texts, " ", ".", width)) is not None:
+        return values
     try:
-        values = np.loadtxt([line for _, line in lines], comments=None, ndmin=2)
+        values = np.loadtxt(texts, comments=None, ndmin=2)
         if values.shape == (len(lines), width):
             return values
     except ValueError:
