@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from kinact.drivers import skeleton as s
 from kinact.drivers.errors import InputError
-from kinact.drivers.formats.tables.joints import LAYOUTS
+from kinact.drivers.layouts import layouts_of, to_skeleton
 
 AZURE, MEDIAPIPE = 32, 33
 #: The least and the greatest length, in metres, from the hip centre to the head.
@@ -30,12 +30,12 @@ def as_numbers(values: ArrayLike, what: str, shape: str) -> NDArray:
 
 def to_skeletons(joints: NDArray, what: str) -> NDArray[np.float32]:
     """Joints (..., J, 3) of any known layout as ours, (..., 20, 3). A joint at (0, 0, 0) stays missing."""
-    if joints.shape[-2] not in LAYOUTS:
+    if not layouts_of(joints.shape[-2]):
         raise InputError(
             f"{what} has {joints.shape[-2]} joints. The known layouts have 15 (OpenNI), 20 (Kinect v1), "
             "25 (Kinect v2), 32 (Azure Kinect) or 33 (MediaPipe)."
         )
-    return joints[..., LAYOUTS[joints.shape[-2]], :].astype(np.float32)
+    return to_skeleton(joints).copy()
 
 
 def find_conversion(skeletons: NDArray, layout: int, what: str) -> NDArray[np.float32] | None:

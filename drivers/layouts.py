@@ -170,7 +170,7 @@ def misfit(bodies: NDArray) -> float:
     starts, ends, usual = zip(*_PROPORTIONS, strict=True)
     with np.errstate(over="ignore", invalid="ignore"):
         lengths = np.linalg.norm(bodies[:, starts] - bodies[:, ends], axis=2)
-    lengths = lengths[(lengths < 1e9).all(axis=1) & (lengths > 0).all(axis=1)]
+    lengths = lengths[np.all((lengths > 0) & (lengths < 1e9), axis=1)]
     if not len(lengths):
         return 2.0
     shares = lengths / lengths.sum(axis=1, keepdims=True)

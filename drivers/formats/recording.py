@@ -12,9 +12,9 @@ from typing import Any
 from kinact.drivers.errors import KinactError
 from kinact.drivers.formats.options import ReadOptions
 from kinact.drivers.frame import Frame, Input
+from kinact.drivers.timing import running_on
 
 log = logging.getLogger(__name__)
-from kinact.drivers.timing import running_on
 
 #: The rate of every Kinect, and so of a file that tells nothing else.
 DEFAULT_FPS = 30.0

@@ -8,7 +8,7 @@ import pytest
 from kinact.client import Action, Presence
 from kinact.drivers.errors import InputError
 from kinact.drivers.formats import open_recording, write_recording
-from kinact.drivers.formats.tables.joints import LAYOUTS
+from kinact.drivers.layouts import LAYOUTS, joint_map, layouts_of
 from kinact.drivers.simulator.performer import Performance
 from kinact.models.engine import Engine
 from tests.models.released import STORED
@@ -27,7 +27,7 @@ def pushed(clip, engine=None, start=0.0):
 
 def in_layout(count):
     joints = np.repeat(JOINTS[:, 3:4], count, axis=1)
-    joints[:, LAYOUTS[count]] = JOINTS
+    joints[:, joint_map(LAYOUTS[layouts_of(count)[0]]).sources[:, 0]] = JOINTS
     return joints
 
 

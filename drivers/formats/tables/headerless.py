@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,7 +38,7 @@ def find_numbers(path: Path) -> Table | None:
 def with_layout(table: Table, text: str | None) -> Table:
     """The table with the columns that a layout names: a row for each body, or for each joint."""
     if text is None:
-        _refuse(table, "it is a table of numbers with no header that names the joints")
+        raise _refusal(table, "it is a table of numbers with no header that names the joints")
     layout = parse_layout(text)
     joints, fields = LAYOUTS[layout.joints], [FIELDS[letter] for letter in layout.fields]
     others, width = len(layout.before + layout.after), len(table.header)
@@ -50,16 +49,19 @@ def with_layout(table: Table, text: str | None) -> Table:
         table = replace(table, header=[*layout.before, *fields, *layout.after])
         own = list(range(len(layout.before), len(layout.before) + len(fields)))
         return JointRows.of(table, own, None, {joint: joint for joint in joints}, layout.joints)
-    _refuse(table, f"its rows have {width} cells, but that layout has {others + len(joints) * len(fields)}")
+    raise _refusal(
+        table, f"its rows have {width} cells, but that layout has {others + len(joints) * len(fields)}"
+    )
 
 
-def _refuse(table: Table, cause: str) -> NoReturn:
+def _refusal(table: Table, cause: str) -> FormatError:
     likely = _suggest(table)
-    example = f"Its numbers fit --read layout={likely}" if likely else "An example: time,kinect2:xyzs"
-    raise FormatError(
-        f"{cause}. Name its columns with --read layout=[time,][person,]JOINTS:FIELDS. JOINTS is one of "
-        f"{', '.join(LAYOUTS)}. FIELDS has a letter for each number of a joint: x, y, z, s (tracking "
-        f"state), c (confidence) or _ (unused). {example}"
+    advice = (
+        f"Its numbers fit --read layout={likely}" if likely else "Name its columns with --read layout=..."
+    )
+    return FormatError(
+        f"{cause}. {advice}\nA layout is [time,][person,]JOINTS:FIELDS. JOINTS is one of {', '.join(LAYOUTS)}. "
+        "FIELDS has a letter for each number of a joint: x, y, z, s (state), c (confidence) or _ (unused)."
     )
 
 
@@ -73,7 +75,9 @@ def _suggest(table: Table) -> Layout | None:
     values = np.array([[_number(cell, mark) for cell in row] for row in rows]).reshape(-1, len(table.header))
     best, least = None, MAX_MISFIT
     for name, before, bodies, after in _readings(values):
-        if (error := misfit(to_skeleton(bodies[..., :3], name))) < least - 0.01:
+        # Columns that are out of step put a state among the coordinates.
+        solid = (bodies[:, 1:, :3] != bodies[:, 1:2, :3]).any(axis=(0, 1)).all()
+        if solid and (error := misfit(to_skeleton(bodies[..., :3], name))) < least - 0.01:
             fields = "".join(_field(bodies[..., index]) for index in range(3, bodies.shape[2]))
             fields = "_" * (len(fields) - 1) + fields[-1:]
             columns = (tuple(map(_column, part.T)) for part in (before, after))
@@ -99,7 +103,7 @@ def _readings(values: NDArray) -> Iterator[tuple[str, NDArray, NDArray, NDArray]
 def _column(values: NDArray) -> str:
     with np.errstate(over="ignore", invalid="ignore"):
         steps = np.diff(values)
-    if not (steps >= 0).all() or steps.any() == 0 or (steps > 0).mean() < 0.3:
+    if not (steps >= 0).all() or 3 * (steps > 0).sum() <= len(steps):
         return "_"
     return "frame" if (steps % 1 == 0).all() and steps.max() <= 4 else "time"
 

@@ -14,16 +14,9 @@ from kinact.drivers.skeleton import JOINTS
 
 #: What a column of how well a joint is tracked may be called. An earlier name wins.
 QUALITIES = (
-    "trackingstate",
-    "state",
-    "status",
-    "tracked",
-    "tracking",
-    "confidencelevel",
-    "confidence",
-    "conf",
-)
-QUALITIES += ("visibility", "score")
+    "trackingstate", "state", "status", "tracked", "tracking",
+    "confidencelevel", "confidence", "conf", "visibility", "score",
+)  # fmt: skip
 #: Those of them in which 0 means that the position is no position.
 STATES = QUALITIES[:5]
 #: The SDKs' words for it, by how they end: NotTracked, K4ABT_JOINT_CONFIDENCE_LOW.

@@ -150,7 +150,7 @@ def _two_line_header(table: Table) -> Table | None:
     if sum(map(bool, map(joint_name, above))) < 2:
         return None
     above += [""] * (len(table.header) - len(above))
-    groups = accumulate(above, lambda before, name: name or before)
+    groups: Iterator[str] = accumulate(above, lambda before, name: name or before)
     header = [
         f"{group} {name}" if joint_name(group) else name or top
         for group, top, name in zip(groups, above, table.header, strict=False)

@@ -141,9 +141,8 @@ class Table:
             remedy = "The file is cut short or damaged: copy it again, or remove that line."
         else:
             return row[:width] + [""] * (width - len(row))
-        raise FormatError(
-            f"line {number} has {len(row)} cells, but the {'first row' if self.written == () else 'header'} has {width}. {remedy}"
-        )
+        model = "first row" if self.written == () else "header"
+        raise FormatError(f"line {number} has {len(row)} cells, but the {model} has {width}. {remedy}")
 
     def describe(self) -> str:
         """Where the header is and what splits the cells."""

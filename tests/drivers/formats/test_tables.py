@@ -125,7 +125,7 @@ def test_pixels_are_refused(path):
 def test_azure_axes_are_turned_upright(path):
     native = bodies() * [-1000, -1000, 1000]
     assert_reads(save(path, table(laid_out(native, AZURE), columns=columns(AZURE))))
-    refused(save(path, table(native)), "--read axes=azure")
+    assert_reads(save(path, table(native)))
     assert_reads(path, axes="azure")
 
 
@@ -279,10 +279,10 @@ def test_a_row_number_called_id_is_not_a_person(path):
 
 
 def test_repeats_and_a_clock_reset_keep_the_order_of_the_file(path):
-    times = np.array([0, 1, 2, 2, 3, 4, 90, 91, 1, 2, 3, 4]) / 30
-    assert_reads(
-        save(path, [[*row, "1" if n else "person"] for n, row in enumerate(table(times=times))]), times=times
-    )
+    times = np.r_[0, 1, 2, 2:10, 90:100, 1:10] / 30
+    rows = table(bodies(len(times)), times)
+    save(path, [[*row, "1" if n else "person"] for n, row in enumerate(rows)])
+    assert_reads(path, bodies(len(times)), times)
 
 
 @pytest.mark.parametrize(
