@@ -15,7 +15,8 @@ import numpy as np
 from benchmarks import data_folder
 from benchmarks.compositing import place_in_room
 from benchmarks.datasets import cached, numbers, split, utd_mhad
-from kinact.daemon.cli.batch import detect_actions
+from kinact.client import Action
+from kinact.daemon.cli.batch import detect_messages
 from kinact.daemon.config import Config
 from kinact.drivers.formats import Recording, open_recording
 from kinact.drivers.formats.labels import Span
@@ -98,7 +99,8 @@ def utd_stream(subject: int, take: int, place=lambda frames: frames) -> Stream:
 
 def count(tally: Tally, stream: Stream, model: Model) -> None:
     """Run a stream through the engine, with the body tracker off."""
-    events = [(action.time, action.label) for action in detect_actions(stream, model, Config(track=False))]
+    messages = detect_messages(stream, model, Config(track=False))
+    events = [(message.time, message.label) for message in messages if isinstance(message, Action)]
     tally.add(stream.spans, events, stream.held[-1].time)
 
 

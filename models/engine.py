@@ -14,6 +14,7 @@ from kinact.drivers.errors import InputError, KinactError
 from kinact.drivers.frame import Frame, Input, Person
 from kinact.models.messages import MessageFactory
 from kinact.models.perception.pipeline import Perception
+from kinact.models.perception.posture import PostureChange, PostureTracker, Vertical
 from kinact.models.perception.selection import Follow, Selection, Zone
 from kinact.models.recognition.model import Model
 from kinact.models.recognition.recogniser import Decision, Event, Observation, Recogniser, weigh
@@ -41,6 +42,7 @@ class Snapshot(NamedTuple):
 class _Watched:
     person: Person
     recogniser: Recogniser
+    posture: PostureTracker
     #: The action that was under way when the model changed, and the time until which it is not news.
     announced: tuple[str | None, float] = None, 0.0
 
@@ -50,7 +52,7 @@ class _Observed(NamedTuple):
 
     frame: Frame
     left: list[_Watched]
-    people: list[tuple[_Watched, Person, bool, Observation | None]]
+    people: list[tuple[_Watched, Person, bool, Observation | None, PostureChange | None]]
 
 
 def _events_only(topic: str) -> bool:
@@ -93,6 +95,7 @@ class Engine:
         self._new_perception = partial(Perception, track=track)
         self._perception = self._new_perception()
         self._selection = Selection(follow, zone)
+        self._vertical = Vertical()
         self._watched: dict[int, _Watched] = {}
 
     def process(self, raw: Frame) -> list[Message]:
@@ -154,10 +157,12 @@ class Engine:
             factory.time, decisions = float(frame.time), {}
             if left:
                 messages += self._farewells(left)
-            for watched, person, new, observation in people:
+            for watched, person, new, observation, change in people:
                 watched.person = person
                 if new:
                     messages.append(factory.presence(person, "enter"))
+                if change is not None:
+                    messages.append(factory.posture(person, change))
                 if observation is not None:
                     decision = decisions[person.id] = watched.recogniser.decide(observation, next(evidence))
                     if decision.events:
@@ -173,13 +178,16 @@ class Engine:
         left = self._forget() if frame.cut else []
         people, ids = self._selection.update(frame)
         observed = _Observed(frame, left + self._keep_only(ids), [])
+        postures, floor = self._wants("posture/"), self._perception.floor
         for person in people:
             if new := person.id not in self._watched:
-                self._watched[person.id] = _Watched(person, Recogniser(self.model, self._rules, frame.time))
+                recogniser = Recogniser(self.model, self._rules, frame.time)
+                self._watched[person.id] = _Watched(person, recogniser, PostureTracker(self._vertical))
             watched = self._watched[person.id]
             if (observation := watched.recogniser.observe(frame, person)) is not None:
                 observations.append(observation)
-            observed.people.append((watched, person, new, observation))
+            change = watched.posture.update(frame, person, floor) if postures else None
+            observed.people.append((watched, person, new, observation, change))
         return observed
 
     def _told(self, watched: _Watched, events: Sequence[Event]) -> list[Message]:
@@ -203,6 +211,7 @@ class Engine:
 
     def _forget(self) -> list[_Watched]:
         self._selection.reset()
+        self._vertical = Vertical()
         return self._keep_only(())
 
     def _keep_only(self, ids: Collection[int]) -> list[_Watched]:

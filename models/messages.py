@@ -9,10 +9,22 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from kinact.client.messages import Action, Message, Origin, Point, Presence, Progress, Skeleton, State, Status
+from kinact.client.messages import (
+    Action,
+    Message,
+    Origin,
+    Point,
+    Posture,
+    Presence,
+    Progress,
+    Skeleton,
+    State,
+    Status,
+)
 from kinact.drivers.frame import Person
 from kinact.drivers.skeleton import JOINTS
 from kinact.drivers.source import SourceState
+from kinact.models.perception.posture import PostureChange
 from kinact.models.recognition.recogniser import Decision, Event
 
 VERSION = 1
@@ -62,6 +74,10 @@ class MessageFactory:
             start=float(action.start),
             end=action.end if step == "end" else None,
         )
+
+    def posture(self, person: Person, change: PostureChange) -> Posture:
+        height = None if change.height is None else round(change.height, ROUGH_DECIMALS)
+        return Posture(**self._envelope("posture/"), person=person.id, posture=change.posture, height=height)
 
     def state(self, person: Person, decision: Decision, labels: tuple[str, ...]) -> State:
         return State(

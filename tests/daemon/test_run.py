@@ -32,6 +32,7 @@ ENVELOPE = {"topic", "v", "type", "sensor", "source", "run", "seq", "time", "wal
 FIELDS = {
     "action": {"person", "label", "score", "start", "side", "position", "id", "count"},
     "progress": {"person", "label", "id", "stage", "progress", "start", "end"},
+    "posture": {"person", "posture", "height"},
     "state": {"person", "label", "since", "scores"},
     "person": {"person", "event", "position"},
     "skeleton": {"person", "joints", "confidence"},
@@ -77,7 +78,9 @@ def test_a_replay_publishes_every_topic_as_documented(clip, detected):
     for message in messages:
         kind = message["type"]
         assert set(message) == ENVELOPE | FIELDS[kind]
-        detail = {"action": "{label}/", "state": "{person}/", "skeleton": "{person}/"}.get(kind, "")
+        detail = (
+            "{label}/" if kind in ("action", "progress") else "{person}/" * (kind in ("state", "skeleton"))
+        )
         assert message["topic"] == f"{kind}/{detail.format(**message)}"
     assert {(m["v"], m["sensor"], m["source"], m["run"]) for m in messages} == {
         (1, "hall", "replay", messages[0]["run"])

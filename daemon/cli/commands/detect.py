@@ -23,7 +23,14 @@ log = logging.getLogger(__name__)
 def detect(
     recordings: Annotated[list[Path], typer.Argument(help="Recordings, or folders of them.")],
     model: ModelOption = None,
-    json: Annotated[bool, typer.Option("--json", help="Print each action as a line of JSON.")] = False,
+    json: Annotated[bool, typer.Option("--json", help="Print each message as a line of JSON.")] = False,
+    topic: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME",
+            help="action (the default), progress, posture, person, state or skeleton. May be repeated.",
+        ),
+    ] = None,
     config: ConfigOption = None,
     sensitivity: SensitivityOption = None,
     follow: FollowOption = None,
@@ -32,16 +39,20 @@ def detect(
     read: ReadOption = None,
 ) -> None:
     """Print the actions in recordings: the same that `run` would publish."""
+    from kinact.client.subscriber import TOPICS
     from kinact.daemon.cli.batch import detect_files
     from kinact.daemon.cli.display import as_json, describe
     from kinact.drivers.formats import distinct_recordings
 
+    topics, known = topic or ["action"], [name for name in TOPICS if name != "status"]
+    if unknown := [name for name in topics if name not in known]:
+        raise KinactError(f"A recording has no topic {unknown[0]!r}. Choose among {', '.join(known)}.")
     settings = load_settings(
         config, model=model, sensitivity=sensitivity, follow=follow, track=track, read=read
     )
     paths = distinct_recordings(recordings, settings.read)
     errors = 0
-    for path, result in detect_files(paths, settings, jobs):
+    for path, result in detect_files(paths, settings, topics, jobs):
         if isinstance(result, KinactError):
             if len(paths) == 1:
                 raise result

@@ -1,7 +1,7 @@
 """One person's posture over time."""
 
 import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from kinact.drivers.frame import Frame, Person
 from kinact.models.perception.posture import cues
@@ -25,6 +25,13 @@ WALKED = 0.8
 GRID, MIN_POINTS = 24, 20
 
 
+class PostureChange(NamedTuple):
+    """A new posture, and the head's height above the floor in metres if that is known."""
+
+    posture: Name
+    height: float | None
+
+
 class PostureTracker:
     """Believes a posture once the cues have agreed on it for long enough, and keeps it until then.
 
@@ -44,7 +51,7 @@ class PostureTracker:
         self._anchor: Vector | None = None
         self._stature: float | None = None
 
-    def update(self, frame: Frame, person: Person, floor: "Floor | None") -> Name | None:
+    def update(self, frame: Frame, person: Person, floor: "Floor | None") -> PostureChange | None:
         """The posture, if it has just changed or become known."""
         if frame.time < self._due:
             return None
@@ -64,7 +71,7 @@ class PostureTracker:
         if self._evidence < 1 and not (self.posture is None and seconds == PLAIN):
             return None
         self.posture, self._anchor = name, self._place
-        return name
+        return PostureChange(name, self.height)
 
     def _look(self, frame: Frame, person: Person, floor: "Floor | None") -> Cue | None:
         outline = floor and _outline(frame, person, floor)
