@@ -6,11 +6,10 @@ from collections import deque
 
 from kinact.drivers.frame import Frame
 from kinact.drivers.source import SourceState
+from kinact.drivers.timing import FRAME_TIME, MAX_LONE_GAP, StrayFilter, StrayLog
 
 #: Frames kept for a busy reader: enough to ride out a hiccup, too few to make labels late.
 BACKLOG = 4
-#: The shortest gap that an outage leaves in time, in seconds.
-MIN_GAP = 1 / 30
 
 
 class LiveClock:
@@ -22,12 +21,17 @@ class LiveClock:
         self._last: tuple[float, float] | None = None
         #: Set this when the next frame begins a new stretch.
         self.broken = True
+        self._first = False
 
     def place(self, frame: Frame) -> Frame:
         """Move `frame` onto the timeline. After a break it is a cut, as much later as the break was long."""
         now = time.monotonic()
+        # If a stretch began with a stray time, the frames after it must not be shifted by that.
+        if self._last and self._first and abs(frame.time + self._shift - self._last[0]) > MAX_LONE_GAP:
+            self.broken = True
+        self._first = self.broken
         if self.broken:
-            start = 0.0 if self._last is None else self._last[0] + max(now - self._last[1], MIN_GAP)
+            start = 0.0 if self._last is None else self._last[0] + max(now - self._last[1], FRAME_TIME)
             self._shift, self.broken = start - frame.time, False
             frame.cut = self._last is not None
         frame.time += self._shift
@@ -40,28 +44,35 @@ class Inbox:
 
     def __init__(self) -> None:
         self.state: SourceState = "waiting"
-        #: Frames pushed out by newer ones.
+        #: Frames pushed out by newer ones, or left out for a stray time.
         self.dropped = 0
         self._clock = LiveClock()
+        self._log = StrayLog()
+        self._strays = StrayFilter[tuple[float, Frame]](self._drop)
         #: Each frame with the number of outages before it.
         self._frames: deque[tuple[int, Frame]] = deque()
         self._outages = self._outages_read = 0
         self._changed = threading.Condition()
 
     def put(self, frame: Frame) -> None:
-        """Add a frame, at the cost of the oldest if the reader has fallen behind."""
+        """Add a frame, at the cost of the oldest if the reader has fallen behind.
+
+        One whose time jumps waits for the next, which shows whether it was a stray.
+        """
         with self._changed:
-            self._frames.append((self._outages, self._clock.place(frame)))
-            if len(self._frames) > BACKLOG:
-                _, oldest = self._frames.popleft()
-                self._frames[0][1].cut |= oldest.cut
-                self.dropped += 1
+            for _, believed in self._strays.feed((frame.time, frame), frame.cut or self._clock.broken):
+                self._frames.append((self._outages, self._clock.place(believed)))
+                if len(self._frames) > BACKLOG:
+                    _, oldest = self._frames.popleft()
+                    self._frames[0][1].cut |= oldest.cut
+                    self.dropped += 1
             self._changed.notify()
 
     def interrupt(self) -> None:
         """Note that the frames have stopped."""
         with self._changed:
             self._clock.broken = True
+            self._strays = StrayFilter(self._drop)
             self._outages += 1
             self._changed.notify()
 
@@ -80,3 +91,7 @@ class Inbox:
             self._outages_read, frame = self._frames.popleft()
             self.state = "streaming"
             return frame
+
+    def _drop(self, stray: tuple[float, Frame]) -> None:
+        self.dropped += 1
+        self._log(stray)

@@ -47,13 +47,18 @@ class StrayFilter(Generic[Timed]):
         self._last, self._reach = last, slack + JUMP * FRAME_TIME
         self._held: deque[Timed] = deque()
 
-    def feed(self, item: Timed) -> Sequence[Timed]:
-        """The items that are believed now, in their order."""
-        if not math.isfinite(item[0]):
+    def feed(self, item: Timed, cut: bool = False) -> Sequence[Timed]:
+        """The items that are believed now, in their order. At a `cut`, any time is believed."""
+        time, last = item[0], self._last
+        if last is not None and SAME_FRAME < time - last <= self._reach and not self._held:
+            self._last, self._reach = time, self._slack + JUMP * (time - last)
+            return (item,)
+        if not math.isfinite(time):
             self._on_stray(item)
             return ()
-        if not self._held and self._follow(item[0]):
-            return (item,)
+        if cut:
+            before, self._last = self.flush(), time
+            return (*before, item)
         self._held.append(item)
         return self._release(ended=False)
 
@@ -144,14 +149,12 @@ class SteadyClock:
 
         After a restart of the clock, time runs on and the frame is a cut.
         """
-        if cut:
-            self._strays = StrayFilter(self._log)
-        believed = self._strays.feed((time,))
+        believed = self._strays.feed((time,), cut)
         if not believed or believed[-1][0] != time:
             return None
-        first = believed[0][0] + self.shift
-        if first <= self._time and (cut or self._time - first > CLOCK_RESET):
-            self.shift, cut = self._time + FRAME_TIME - believed[0][0], True
+        first = time if cut else believed[0][0]
+        if first + self.shift <= self._time and (cut or self._time - first - self.shift > CLOCK_RESET):
+            self.shift, cut = self._time + FRAME_TIME - first, True
         time += self.shift
         if time <= self._time:
             return None

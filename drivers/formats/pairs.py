@@ -14,7 +14,9 @@ from kinact.drivers.formats.recording import ONLY_PERSON, Recording
 from kinact.drivers.frame import Frame, Person
 
 #: How the names of a pair's files end, after the stem that they share. An empty suffix is a folder.
-DEPTH_ENDINGS = tuple(tag + suffix for tag in ("_depth", "_sdepth") for suffix in (".mat", ".bin", ""))
+DEPTH_ENDINGS = tuple(
+    tag + suffix for tag in ("_depth", "_sdepth") for suffix in (".mat", ".bin", ".npy", "")
+)
 SKELETON_ENDINGS = (
     *(tag + suffix for tag in ("_skeleton3D", "_skeleton") for suffix in (".csv", ".txt", ".mat", ".json")),
     *(".csv", ".tsv", ".skeleton"),

@@ -83,6 +83,8 @@ class Recording(ABC):
     inputs: frozenset[Input]
     #: What messages call the place of a frame in the file.
     row_name = "frame"
+    #: What to tell the user if nobody is found in it.
+    nobody_hint = "`kinact info` shows how the file is read."
 
     def __init__(self, path: Path) -> None:
         self.path = path

@@ -4,8 +4,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from kinact.drivers.formats.datasets.kinectron import Kinectron
+from kinact.drivers.formats.datasets.msr_daily import MsrDaily
 from kinact.drivers.formats.datasets.ntu import NtuSkeleton
 from kinact.drivers.formats.datasets.skeleton_text import MsrAction3d, Msrc12, Precog, UtKinect
+from kinact.drivers.formats.depth.arrays import ArrayFolder, NumpyDepth
 from kinact.drivers.formats.depth.folders import PNG_MAGIC, FreenectDump, PngFolder
 from kinact.drivers.formats.depth.images import DepthRecording
 from kinact.drivers.formats.depth.matlab import is_matlab, open_matlab
@@ -22,13 +24,16 @@ Reader = Callable[[Path, ReadOptions], Recording]
 FORMATS: tuple[tuple[Callable[[Probe], bool], Reader], ...] = (
     (McapRecording.fits, McapRecording),
     (is_matlab, open_matlab),
+    (NumpyDepth.fits, NumpyDepth),
     (FreenectDump.fits, FreenectDump),
     (PngFolder.fits, PngFolder),
+    (ArrayFolder.fits, ArrayFolder),
     (MsrBin.fits, MsrBin),
     (MsrAction3d.fits, MsrAction3d),
     (UtKinect.fits, UtKinect),
     (Msrc12.fits, Msrc12),
     (Precog.fits, Precog),
+    (MsrDaily.fits, MsrDaily),
     (NtuSkeleton.fits, NtuSkeleton),
     (Kinectron.fits, Kinectron),
     (SkeletonTable.fits, SkeletonTable),
@@ -63,6 +68,11 @@ def is_recording(path: Path, options: ReadOptions = DEFAULTS) -> bool:
     except FormatError:
         return False
     return True
+
+
+def is_depth_folder(path: Path) -> bool:
+    """Whether this folder is one recording."""
+    return path.is_dir() and is_recording(path)
 
 
 def _open_file(path: Path, options: ReadOptions) -> Recording:

@@ -9,10 +9,9 @@ from typing import Annotated
 import msgspec
 import numpy as np
 from msgspec import Meta
-from numpy.typing import NDArray
 
-from kinact.drivers.frame import MAX_PEOPLE, Frame, Intrinsics, Mask, Person
-from kinact.drivers.skeleton import JOINTS
+from kinact.drivers.frame import MAX_PEOPLE, Frame, Intrinsics, Person
+from kinact.drivers.serialisation import pack_person, unpack_person
 
 #: The largest encoded frame. A Kinect's is under 1 MiB.
 MAX_FRAME_BYTES = 8 * 2**20
@@ -29,13 +28,14 @@ class MalformedFrame(ValueError):
     """Bytes that are not a frame."""
 
 
-class _Person(msgspec.Struct, array_like=True, forbid_unknown_fields=True):
-    id: Annotated[int, Meta(ge=-(2**53), le=2**53)]  # What a JSON reader can hold exactly.
-    joints: bytes | None
-    confidence: bytes | None
-    centre: bytes | None
-    #: Top, left, rows, columns, and one bit for each pixel.
-    mask: tuple[_Offset, _Offset, _Side, _Side, bytes] | None
+#: A `PackedPerson` with its limits. The id is one that a JSON reader can hold exactly.
+_Person = tuple[
+    Annotated[int, Meta(ge=-(2**53), le=2**53)],
+    bytes | None,
+    bytes | None,
+    bytes | None,
+    tuple[_Offset, _Offset, _Side, _Side, bytes] | None,
+]
 
 
 class _Header(msgspec.Struct, array_like=True, forbid_unknown_fields=True):
@@ -62,7 +62,7 @@ def encode_frame(frame: Frame) -> list[memoryview]:
             None
             if lens is None
             else (float(lens.fx), float(lens.fy), float(lens.cx), float(lens.cy), lens.metric),
-            [_encode_person(person) for person in frame.people],
+            [pack_person(person) for person in frame.people],
         )
     )
     pieces = [memoryview(len(header).to_bytes(4, "little") + header)]
@@ -92,34 +92,10 @@ def decode_frame(data: bytes | memoryview) -> Frame:
         raise MalformedFrame(str(error)) from None
 
 
-def _encode_person(person: Person) -> _Person:
-    joints, confidence, centre = (
-        None if array is None else np.asarray(array, "<f4").tobytes()
-        for array in (person.joints, person.confidence, person.centre)
-    )
-    mask = None
-    if person.mask is not None:
-        rows, columns = person.mask.pixels.shape
-        bits = np.packbits(person.mask.pixels).tobytes()
-        mask = (int(person.mask.top), int(person.mask.left), rows, columns, bits)
-    return _Person(int(person.id), joints, confidence, centre, mask)
-
-
-def _decode_person(person: _Person, image: tuple[int, int]) -> Person:
-    confidence, centre = _floats(person.confidence, JOINTS), _floats(person.centre, 3)
-    if confidence is not None and not all(0 <= value <= 1 for value in confidence.tolist()):
+def _decode_person(packed: _Person, image: tuple[int, int]) -> Person:
+    person = unpack_person(packed, image)
+    if person.confidence is not None and not all(0 <= value <= 1 for value in person.confidence.tolist()):
         raise ValueError("a confidence lies outside 0 to 1")
-    if centre is not None and not np.isfinite(centre).all():
+    if person.centre is not None and not np.isfinite(person.centre).all():
         raise ValueError("a person's centre is not finite")
-    mask = None
-    if person.mask is not None:
-        top, left, rows, columns, bits = person.mask
-        if top + rows > image[0] or left + columns > image[1] or len(bits) != (rows * columns + 7) // 8:
-            raise ValueError("a mask does not fit the depth image")
-        pixels = np.unpackbits(np.frombuffer(bits, np.uint8), count=rows * columns)
-        mask = Mask(top, left, pixels.view(np.bool_).reshape(rows, columns))
-    return Person(person.id, _floats(person.joints, JOINTS, 3), confidence, mask, centre)
-
-
-def _floats(data: bytes | None, *shape: int) -> NDArray[np.float32] | None:
-    return None if data is None else np.frombuffer(data, "<f4").reshape(shape).astype(np.float32)
+    return person

@@ -2,7 +2,7 @@
 
 import re
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import astuple
 from pathlib import Path
 
@@ -54,18 +54,8 @@ class PngFolder(ImageFolder):
                 raise FormatError(_DAMAGED.format(file.name))
             if header[2]:
                 check_shape(*header[:2])
-        numbered = sorted(
-            ([float(number) for number in _NUMBER.findall(file.stem)], file.name)
-            for file, header in headers.items()
-            if header and header[2]
-        )
-        numbers, names = [numbers for numbers, _ in numbered], [name for _, name in numbered]
-        if len({_NUMBER.sub("", name.lower()) for name in names}) > 1:
-            raise FormatError(
-                f"its 16-bit PNGs are not one numbered series ({quote(min(names))}, {quote(max(names))}). "
-                "Give each series a folder of its own."
-            )
-        super().__init__(path, options, names, _times_in(numbers), Convention())
+        files = (file for file, header in headers.items() if header and header[2])
+        super().__init__(path, options, *numbered_series(files), Convention())
 
     @classmethod
     def fits(cls, probe: Probe) -> bool:
@@ -115,9 +105,16 @@ class FreenectDump(ImageFolder):
             yield self._calibration.to_mm(np.frombuffer(data, "<u2").reshape(rows, columns))
 
 
-def is_depth_folder(path: Path) -> bool:
-    """Whether this folder is one recording."""
-    return is_dump(path) or _has_depth_pngs(path)
+def numbered_series(files: Iterable[Path]) -> tuple[list[str], list[float] | None]:
+    """The files' names in the order of the numbers in them, and their seconds if those numbers tell."""
+    numbered = sorted(([float(number) for number in _NUMBER.findall(file.stem)], file.name) for file in files)
+    names = [name for _, name in numbered]
+    if len({_NUMBER.sub("", name.lower()) for name in names}) > 1:
+        raise FormatError(
+            f"its depth images are not one numbered series ({quote(min(names))}, {quote(max(names))}). "
+            "Give each series a folder of its own."
+        )
+    return names, _times_in([numbers for numbers, _ in numbered])
 
 
 def _has_depth_pngs(folder: Path) -> bool:

@@ -1,5 +1,6 @@
 """What the depth formats share: from stored images to frames with a unit, a camera and a person."""
 
+import logging
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -10,6 +11,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from kinact.drivers.formats.depth import units
 from kinact.drivers.formats.options import ReadOptions
 from kinact.drivers.formats.recording import (
     DEFAULT_FPS,
@@ -22,6 +24,10 @@ from kinact.drivers.formats.recording import (
 from kinact.drivers.frame import Frame, Intrinsics, Mask, Person
 from kinact.drivers.sensors.optics import MAX_DEPTH, nominal_intrinsics
 
+log = logging.getLogger(__name__)
+
+#: An array with fewer rows or columns is not taken for images, unless its name says so.
+MIN_SIDE = 16
 #: The most rows or columns of a depth image.
 MAX_SIDE = 4096
 #: No Kinect measures anything nearer, in millimetres.
@@ -58,9 +64,11 @@ class DepthRecording(Recording):
         self._shape = sample.shape
         self._mirrored = _first_known(options.mirrored, convention.mirrored)
         self._segmented = _first_known(options.segmented, convention.segmented, _is_cut_out(sample))
-        self._scale = options.depth_scale or self._infer_scale(sample, convention)
         camera = convention.intrinsics or nominal_intrinsics(sample.shape)
         focal = options.focal or camera.fx
+        self._scale = options.depth_scale or self._infer_scale(sample, convention)
+        if self._scale and sample.any() and convention.metric is not True:
+            self._doubt_scale(sample, self._scale, focal, given=options.depth_scale is not None)
         self._camera = replace(camera, fx=focal, fy=focal, metric=self._scale is not None)
         unit = "unknown" if self._scale is None else f"{self._scale:g} mm"
         self.notes = {
@@ -110,14 +118,38 @@ class DepthRecording(Recording):
         typical = float(np.median(sample[sample > 0].astype(float)))
         if sample.dtype.kind == "f" and MIN_DEPTH <= typical * 1000 <= MAX_DEPTH:
             return 1000.0
-        if MIN_DEPTH <= typical <= MAX_DEPTH:
+        finer = None if self._segmented else units.finer_scale(sample)
+        if MIN_DEPTH <= typical <= MAX_DEPTH and not finer:
             return 1.0
         if self._segmented and typical > 1:
             return None
+        if finer:
+            raise FormatError(
+                f"its depth values look like {1000 / finer:g} units a metre. Pass --read depth_scale={finer:g} "
+                "if they are, or --read depth_scale=1 if they are millimetres."
+            )
         raise FormatError(
             f"its typical depth value, {typical:g}, cannot be millimetres. "
             "Give the millimetres that one unit stands for with --read depth_scale=..."
         )
+
+    def _doubt_scale(self, sample: NDArray, scale: float, focal: float, given: bool) -> None:
+        """Warn of a cut-out person of impossible size, and prepare what to say of a room with nobody in it."""
+        if not self._segmented:
+            nearest = np.percentile(sample[sample > 0], 1) * scale / 1000
+            far = f" Nothing in it is nearer than {nearest:.1f} m: 5000 units a metre would be 0.2."
+            self.nobody_hint = (
+                f"If somebody is there, a unit of its depth may not be {scale:g} mm: give --read depth_scale=MM."
+                + far * bool(nearest > 2 and scale == 1)
+            )
+            return
+        height, (least, most) = units.outline_height(sample, focal), units.HEIGHTS
+        if not (0 if given else least) <= height * scale <= most:
+            likely = units.scale_for_height(height)
+            log.warning(
+                "%s: its person would be %.2g m tall. Check --read depth_scale=%s, and --read focal=...",
+                *(self.path, height * scale, f"{likely:g}" if likely else "..."),
+            )
 
 
 def check_shape(rows: int, columns: int) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinact.drivers.formats.datasets.skeleton_text import MSR_FPS
-from kinact.drivers.formats.depth.images import Convention, DepthRecording, check_shape
+from kinact.drivers.formats.depth.images import MIN_SIDE, Convention, DepthRecording, check_shape
 from kinact.drivers.formats.depth.matlab_arrays import Array, list_arrays
 from kinact.drivers.formats.options import ReadOptions
 from kinact.drivers.formats.recording import DEFAULT_FPS, FormatError, Probe, Recording, assumed_rate
@@ -22,8 +22,6 @@ CONVENTIONS = {
     "depth": Convention(MSR_FPS, metric=False),
     "depth_part": Convention(MSR_FPS, metric=False, segmented=True),
 }
-#: An array with fewer rows or columns is not taken for images, unless its name says so.
-MIN_SIDE = 16
 
 
 class UtdSkeleton(SkeletonRecording):
@@ -83,6 +81,7 @@ def open_matlab(path: Path, options: ReadOptions) -> Recording:
     if len(names) != 1:
         raise FormatError(
             f"the MATLAB file holds {len(names) or 'no'} arrays of (rows, columns, frames). "
-            "Save depth in millimetres as `d_depth`, or a skeleton of (20, 3, frames) as `d_skel`."
+            "Save depth in millimetres as `d_depth`, or a skeleton of (20, 3, frames) as `d_skel`. "
+            "If each file holds one frame, give their folder."
         )
     return MatlabDepth(path, options, names[0], arrays[names[0]])

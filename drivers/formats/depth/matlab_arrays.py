@@ -1,17 +1,15 @@
-"""Three-dimensional numeric arrays in MATLAB files, read one page at a time.
+"""Numeric arrays of two or three dimensions in MATLAB files."""
 
-scipy's reader loads a v5 array whole, and trusts the size in its header; so v5 is read here.
-"""
-
+import math
 import struct
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
+from io import BytesIO
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
 from numpy.typing import NDArray
 
 from kinact.drivers.formats.recording import FormatError
@@ -25,9 +23,13 @@ SLAB = 32 << 20
 #: No array packs to less than this share of its size.
 MAX_COMPRESSION = 1100
 
+#: The most bytes of a v5 array, which is read whole. MATLAB itself saves none that is larger.
+MAX_V5_BYTES = 1 << 31
+
 _MATRIX, _COMPRESSED = 14, 15
-_NUMERIC_CLASSES = range(6, 16)
-_TYPES = {1: "i1", 2: "u1", 3: "i2", 4: "u2", 5: "i4", 6: "u4", 7: "f4", 9: "f8", 12: "i8", 13: "u8"}
+_NUMERIC_CLASSES, _COMPLEX = range(6, 16), 0x800
+#: The bytes of each numeric type.
+_SIZES = {1: 1, 2: 1, 3: 2, 4: 2, 5: 4, 6: 4, 7: 4, 9: 8, 12: 8, 13: 8}
 
 
 class Array(NamedTuple):
@@ -50,12 +52,17 @@ def list_arrays(path: Path) -> dict[str, Array]:
         for _ in range(MAX_VARIABLES):
             if offset >= end:
                 break
-            variable = _Variable(file, offset, order)
-            if variable.end > end:
+            file.seek(offset)
+            try:
+                size, name, shape = _v5_header(file.read(4096), order)
+            except (struct.error, zlib.error, IndexError) as error:
+                raise FormatError(DAMAGED) from error
+            if offset + size > end:
                 raise FormatError(DAMAGED)
-            if variable.shape:
-                arrays[variable.name] = Array(variable.shape, partial(_v5_pages, path, offset, order))
-            offset = variable.end
+            if len(shape) in (2, 3):
+                load = cache(partial(_v5_values, path, offset, size, name, _three(shape)))
+                arrays[name] = Array(_three(shape), partial(_v5_pages, load))
+            offset += size
         return arrays
 
 
@@ -64,89 +71,53 @@ def _three(shape: tuple[int, ...]) -> tuple[int, int, int]:
     return shape[0], shape[1], shape[2] if len(shape) == 3 else 1
 
 
-class _Variable:
-    """A v5 variable, opened up to its first value. `shape` is None if it is not an array of ours."""
+def _v5_header(data: bytes, order: str) -> tuple[int, str, tuple[int, ...]]:
+    """The bytes, name and shape of the variable that begins with `data`. Unless it is numeric, its shape is ().
 
-    def __init__(self, file: BinaryIO, offset: int, order: str) -> None:
-        self._file, self._order = file, order
-        self._inflater: zlib._Decompress | None = None
-        self._inline = b""
-        self.shape: tuple[int, int, int] | None = None
-        file.seek(offset)
-        kind, size = self._tag()
-        self.end = offset + 8 + size
-        room = size
-        if kind == _COMPRESSED:
-            self._inflater, room = zlib.decompressobj(), size * MAX_COMPRESSION
-            kind, _ = self._tag()
-        if kind != _MATRIX:
-            raise FormatError(DAMAGED)
-        if not size or (self._integers() or (0,))[0] & 0xFF not in _NUMERIC_CLASSES:
-            return
-        shape, self.name = self._integers(), self._field().decode(errors="replace")
-        kind, size = self._tag()
-        if len(shape) in (2, 3) and kind in _TYPES:
-            self.shape, self.dtype = _three(shape), np.dtype(order + _TYPES[kind])
-            if size != self.shape[0] * self.shape[1] * self.shape[2] * self.dtype.itemsize or size > room:
-                raise FormatError(DAMAGED)
-
-    def read(self, size: int) -> bytes:
-        """Exactly `size` of the variable's next bytes."""
-        data, self._inline = self._inline[:size], self._inline[size:]
-        if self._inflater is None:
-            data += self._file.read(size - len(data))
-        else:
-            while len(data) < size and (part := self._inflate(self._inflater, size - len(data))) is not None:
-                data += part
-        if len(data) < size:
-            raise FormatError(DAMAGED)
-        return data
-
-    def finish(self) -> None:
-        """Read on to the checksum, without which damage would pass for values."""
-        while self._inflater is not None and not self._inflater.eof:
-            if self._inflate(self._inflater, 1 << 16) is None:
-                raise FormatError(DAMAGED)
-
-    def _inflate(self, inflater: "zlib._Decompress", size: int) -> bytes | None:
-        if inflater.eof:
-            return None
-        packed = inflater.unconsumed_tail or self._file.read(1 << 16)
-        try:
-            return inflater.decompress(packed, size) or (b"" if packed else None)
-        except zlib.error as error:
-            raise FormatError(DAMAGED) from error
-
-    def _tag(self) -> tuple[int, int]:
-        """The type and size of the next element. One of four bytes or fewer sits inside its tag."""
-        self._inline = b""
-        tag = self.read(8)
-        kind, size = struct.unpack(f"{self._order}II", tag)
-        if kind >> 16:
-            self._inline = tag[4:]
-            return kind & 0xFFFF, min(kind >> 16, 4)
-        return kind, size
-
-    def _field(self) -> bytes:
-        _, size = self._tag()
-        if size > 1024:
-            raise FormatError(DAMAGED)
-        return self.read(size if self._inline else size + -size % 8)[:size]
-
-    def _integers(self) -> tuple[int, ...]:
-        data = self._field()
-        return struct.unpack_from(f"{self._order}{len(data) // 4}I", data)
+    scipy trusts the sizes in a header, and crashes at an unknown type, so those are checked here.
+    """
+    kind, stored = struct.unpack_from(f"{order}II", data)
+    room = stored
+    if kind == _COMPRESSED:
+        data, room = zlib.decompressobj().decompress(data[8 : 8 + stored], 1024), stored * MAX_COMPRESSION
+    offset, fields = 8, []
+    if struct.unpack_from(f"{order}I", data)[0] != _MATRIX:
+        raise FormatError(DAMAGED)
+    flags = struct.unpack_from(f"{order}I", data, 16)[0] if stored else 0
+    if flags & 0xFF not in _NUMERIC_CLASSES or flags & _COMPLEX:
+        return 8 + stored, "", ()
+    # Flags, shape, name and values. An element of up to four bytes sits inside its tag.
+    for _ in range(4):
+        kind, size = struct.unpack_from(f"{order}II", data, offset)
+        kind, size, start = (
+            (kind & 0xFFFF, kind >> 16, offset + 4) if kind >> 16 else (kind, size, offset + 8)
+        )
+        fields.append(data[start : start + size])
+        offset = start + size + -(start + size) % 8
+    shape = struct.unpack(f"{order}{len(fields[1]) // 4}I", fields[1])
+    if len(fields[0]) != 8 or kind not in _SIZES or size != math.prod(shape) * _SIZES[kind] or size > room:
+        raise FormatError(DAMAGED)
+    if size > MAX_V5_BYTES:
+        raise FormatError("it has an array of over 2 GiB. Save it with MATLAB's -v7.3.")
+    return 8 + stored, fields[2].decode("latin-1"), shape
 
 
-def _v5_pages(path: Path, offset: int, order: str, first: int) -> Iterator[NDArray]:
+def _v5_values(path: Path, offset: int, size: int, name: str, shape: tuple[int, int, int]) -> NDArray:
+    """The variable at `offset`. scipy is shown no other."""
+    from scipy.io import matlab
+
     with path.open("rb") as file:
-        variable = _Variable(file, offset, order)
-        rows, columns, count = variable.shape or (0, 0, 0)
-        for index in range(count):
-            data = variable.read(rows * columns * variable.dtype.itemsize)
-            if index >= first:
-                yield np.frombuffer(data, variable.dtype).reshape(columns, rows).T
-        variable.finish()
+        header = file.read(HEADER_SIZE)
+        file.seek(offset)
+        alone = BytesIO(header + file.read(size))
+    try:
+        return matlab.loadmat(alone)[name].reshape(shape, order="F")
+    except (matlab.MatReadError, zlib.error, OSError, ValueError, TypeError, KeyError) as error:
+        raise FormatError(DAMAGED) from error
+
+
+def _v5_pages(load: Callable[[], NDArray], first: int) -> Iterator[NDArray]:
+    yield from load().transpose(2, 0, 1)[first:]
 
 
 @contextmanager

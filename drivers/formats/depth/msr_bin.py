@@ -1,4 +1,7 @@
-"""The `.bin` depth clips of Microsoft Research: frames, columns and rows, then the pixels, all int32."""
+"""The `.bin` depth clips of Microsoft Research: frames, columns and rows, then the pixels, all int32.
+
+In MSR DailyActivity3D, each row of depth is followed by a row of player ids, a byte each.
+"""
 
 import struct
 from collections.abc import Iterator
@@ -13,6 +16,8 @@ from kinact.drivers.formats.options import ReadOptions
 from kinact.drivers.formats.recording import FormatError, Probe
 
 _HEADER = struct.Struct("<III")
+#: MSR DailyActivity3D shows whole rooms, at the Kinect's own rate and in its millimetres.
+DAILY_ACTIVITY = Convention()
 
 
 class MsrBin(DepthRecording):
@@ -24,13 +29,19 @@ class MsrBin(DepthRecording):
         with path.open("rb") as file:
             count, self._columns, self._rows = _HEADER.unpack(file.read(_HEADER.size))
         check_shape(self._rows, self._columns)
-        claimed, size = _HEADER.size + 4 * count * self._rows * self._columns, path.stat().st_size
-        if claimed != size:
+        pixels, size = count * self._rows * self._columns, path.stat().st_size
+        claimed, with_players = _HEADER.size + 4 * pixels, pixels and size == _HEADER.size + 5 * pixels
+        self._row = np.dtype(
+            [("depth", "<i4", (self._columns,)), ("players", "u1", (self._columns * bool(with_players),))]
+        )
+        if claimed != size and not with_players:
             raise FormatError(
                 f"as an MSR clip of {count} frames of {self._columns}x{self._rows} it would have {claimed} "
                 f"bytes, but it has {size}. It is cut short, or of another format."
             )
-        super().__init__(path, options, count, Convention(MSR_FPS, metric=False))
+        super().__init__(
+            path, options, count, DAILY_ACTIVITY if with_players else Convention(MSR_FPS, metric=False)
+        )
 
     @classmethod
     def fits(cls, probe: Probe) -> bool:
@@ -39,8 +50,8 @@ class MsrBin(DepthRecording):
         return len(head) >= _HEADER.size and all(0 < side < 0xFFFF for side in _HEADER.unpack_from(head)[1:])
 
     def _images(self, first: int) -> Iterator[NDArray]:
-        size = 4 * self._rows * self._columns
+        size = self._rows * self._row.itemsize
         with self.path.open("rb") as file:
             file.seek(_HEADER.size + first * size)
             while len(data := file.read(size)) == size:
-                yield np.frombuffer(data, "<i4").reshape(self._rows, self._columns)
+                yield np.frombuffer(data, self._row)["depth"]

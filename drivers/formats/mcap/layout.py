@@ -4,15 +4,16 @@ Every frame is one JSON message on `FRAMES`, which together with the depth image
 frame bit for bit. The other topics repeat it in Foxglove's schemas, for viewers.
 """
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
+from msgspec.structs import astuple
 from numpy.typing import NDArray
 
 from kinact.drivers.formats.depth.images import MAX_SIDE
-from kinact.drivers.frame import MAX_PEOPLE, Frame, Intrinsics, Mask, Person
-from kinact.drivers.skeleton import JOINTS
+from kinact.drivers.frame import MAX_PEOPLE, Frame, Intrinsics
+from kinact.drivers.serialisation import pack_person, unpack_person
 
 MAGIC = b"\x89MCAP0\r\n"
 #: Raised whenever an older kinact would misread a new file. Every earlier version must keep opening.
@@ -43,7 +44,7 @@ class StoredMask(msgspec.Struct):
     bits: bytes
 
 
-class StoredPerson(msgspec.Struct, omit_defaults=True):
+class StoredPerson(msgspec.Struct, omit_defaults=True, gc=False):
     """Arrays are little-endian float32: joints (20, 3), confidence (20,) and centre (3,)."""
 
     id: int
@@ -63,7 +64,7 @@ class StoredCamera(msgspec.Struct):
     metric: bool
 
 
-class StoredFrame(msgspec.Struct, omit_defaults=True):
+class StoredFrame(msgspec.Struct, omit_defaults=True, gc=False):
     """One instant. It has a depth image if, and only if, it has a camera."""
 
     time: float
@@ -76,20 +77,29 @@ class StoredFrame(msgspec.Struct, omit_defaults=True):
 _DECODER = msgspec.json.Decoder(StoredFrame)
 
 
-def encode_frame(frame: Frame, depth: bool) -> bytes:
-    """The message for a frame. Without `depth` no outline of anyone is kept either."""
+def frame_schema() -> bytes:
+    """The JSON Schema of a frame, without the references and alternatives that viewers reject."""
+    (root,), parts = msgspec.json.schema_components([StoredFrame], ref_template="{name}")
+
+    def plain(node: dict[str, Any]) -> dict[str, Any]:
+        # A value that is None is left out of its message, so no field is ever null.
+        node = next(choice for choice in node.get("anyOf", [node]) if choice.get("type") != "null")
+        node = dict(parts.get(node.get("$ref", ""), node))
+        if "properties" in node:
+            node["properties"] = {name: plain(field) for name, field in node["properties"].items()}
+        return node | ({"items": plain(node["items"])} if "items" in node else {})
+
+    return msgspec.json.encode(plain(root))
+
+
+def encode_frame(frame: Frame) -> bytes:
+    """The message for a frame. Its depth image goes into a message of its own."""
     people = tuple(
-        StoredPerson(
-            int(person.id),
-            _pack(person.joints),
-            _pack(person.confidence),
-            _pack_mask(person.mask) if depth and person.mask else None,
-            _pack(person.centre),
-        )
-        for person in frame.people
+        StoredPerson(id, joints, confidence, mask and StoredMask(*mask), centre)
+        for id, joints, confidence, centre, mask in map(pack_person, frame.people)
     )
-    stored = StoredFrame(float(frame.time), people, None, depth and bool(frame.segmented), bool(frame.cut))
-    if depth and (lens := frame.intrinsics):
+    stored = StoredFrame(float(frame.time), people, None, bool(frame.segmented), bool(frame.cut))
+    if frame.depth is not None and (lens := frame.intrinsics):
         stored.camera = StoredCamera(
             float(lens.fx), float(lens.fy), float(lens.cx), float(lens.cy), lens.metric
         )
@@ -99,37 +109,14 @@ def encode_frame(frame: Frame, depth: bool) -> bytes:
 def decode_frame(message: bytes, depth: NDArray[np.uint16] | None) -> Frame:
     """The frame for a message and the image before it. Raises ValueError if they are not valid."""
     stored = _DECODER.decode(message)
-    if stored.camera is None:
-        depth = None
-    people = tuple(
-        Person(
-            person.id,
-            _unpack(person.joints, (JOINTS, 3)),
-            _unpack(person.confidence, (JOINTS,)),
-            None if person.mask is None or depth is None else _unpack_mask(person.mask, depth.shape),
-            _unpack(person.centre, (3,)),
+    if stored.camera is None or depth is None:
+        depth, camera, shape = None, None, None
+    else:
+        camera, shape = Intrinsics(*astuple(stored.camera)), depth.shape
+    people = []
+    for person in stored.people:
+        mask = astuple(person.mask) if shape and person.mask else None
+        people.append(
+            unpack_person((person.id, person.joints, person.confidence, person.centre, mask), shape or ())
         )
-        for person in stored.people
-    )
-    camera = None if stored.camera is None else Intrinsics(*msgspec.structs.astuple(stored.camera))
-    return Frame(stored.time, people, depth, camera, stored.segmented, stored.cut)
-
-
-def _pack(array: NDArray | None) -> bytes | None:
-    return None if array is None else array.astype("<f4").tobytes()
-
-
-def _unpack(data: bytes | None, shape: tuple[int, ...]) -> NDArray[np.float32] | None:
-    return None if data is None else np.frombuffer(data, "<f4").reshape(shape).astype(np.float32)
-
-
-def _pack_mask(mask: Mask) -> StoredMask:
-    rows, columns = mask.pixels.shape
-    return StoredMask(int(mask.top), int(mask.left), rows, columns, np.packbits(mask.pixels).tobytes())
-
-
-def _unpack_mask(mask: StoredMask, shape: tuple[int, ...]) -> Mask:
-    if mask.top + mask.rows > shape[0] or mask.left + mask.columns > shape[1]:
-        raise ValueError("a mask lies outside its image")
-    bits = np.unpackbits(np.frombuffer(mask.bits, np.uint8))[: mask.rows * mask.columns]
-    return Mask(mask.top, mask.left, bits.reshape(mask.rows, mask.columns).view(bool))
+    return Frame(stored.time, tuple(people), depth, camera, stored.segmented, stored.cut)

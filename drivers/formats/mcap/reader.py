@@ -5,12 +5,14 @@ records are walked here. The format is at https://mcap.dev/spec.
 """
 
 import logging
+import math
 import struct
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from io import BytesIO
+from itertools import chain, islice, pairwise, takewhile
 from pathlib import Path
 from typing import BinaryIO
 
@@ -20,7 +22,8 @@ from kinact.drivers.formats.depth.images import describe_image
 from kinact.drivers.formats.mcap import layout as layout
 from kinact.drivers.formats.options import ReadOptions
 from kinact.drivers.formats.recording import NO_FRAMES, FormatError, Probe, Recording, duration_of, reading
-from kinact.drivers.frame import Frame, Input
+from kinact.drivers.frame import CLOCK_RESET, Frame, Input
+from kinact.drivers.timing import FILE_VOTES, StrayFilter, find_origin
 
 log = logging.getLogger(__name__)
 
@@ -29,6 +32,8 @@ MAX_RECORD = 64 << 20
 
 _CHANNEL, _MESSAGE, _CHUNK, _METADATA, _DATA_END = 0x04, 0x05, 0x06, 0x0C, 0x0F
 _RECORD_HEAD = struct.Struct("<BQ")
+#: The same, and the id that channels and messages begin with.
+_NUMBERED_RECORD = struct.Struct("<BQH")
 #: Earliest and latest stamp, unpacked size, checksum.
 _CHUNK_HEAD = struct.Struct("<QQQI")
 #: A message's channel, sequence number and two stamps come before its data.
@@ -45,9 +50,11 @@ class McapRecording(Recording):
             file.seek(max(path.stat().st_size - len(layout.MAGIC), len(layout.MAGIC)))
             self._finished = file.read() == layout.MAGIC
             self.inputs = self._read_metadata(file)
-        if (first := next(self._stored_frames(0.0), None)) is None:
+        first = next(frames := self._stored_frames(0.0, images=1), None)
+        if first is None:
             raise FormatError(NO_FRAMES)
-        self._origin = first.time
+        later = takewhile(lambda frame: not frame.cut, islice(frames, FILE_VOTES))
+        self._origin = find_origin(frame.time for frame in chain([first], later))
         if first.depth is not None and first.intrinsics is not None:
             self.notes["image"] = describe_image(first.depth.shape, first.intrinsics)
         if not self._finished:
@@ -59,30 +66,52 @@ class McapRecording(Recording):
         return probe.head.startswith(layout.MAGIC)
 
     @cached_property
-    def duration(self) -> float:
+    def _steady(self) -> list[float] | None:
+        """When each chunk ends, if time runs on from one to the next, so that chunks can be skipped."""
         with reading(self.path), self.path.open("rb") as file:
-            ends = [_chunk_end(file) for kind, _ in self._records(file) if kind == _CHUNK]
-        return duration_of(self.frames(max(ends[:-1], default=0.0) - self._origin))
+            spans = [
+                span for kind, _ in self._records(file) if kind == _CHUNK and (span := _chunk_span(file))[1]
+            ]
+        steady = all(before[1] <= after[0] + CLOCK_RESET for before, after in pairwise(spans))
+        return [end for _, end in spans] if steady else None
+
+    @cached_property
+    def duration(self) -> float:
+        return duration_of(self.frames(max((self._steady or [])[:-2], default=0.0) - self._origin))
 
     def _read(self, start: float) -> Iterator[Frame]:
-        for frame in self._stored_frames(self._origin + start if start > 0 else 0.0):
+        skip = start > 0 and self._steady
+        strays = StrayFilter[tuple[float, Frame, int]](
+            lambda item: None if skip else self._drop(item[2]), FILE_VOTES, 0, 0
+        )
+        for count, frame in enumerate(self._stored_frames(self._origin + start if skip else 0.0), 1):
             frame.time -= self._origin
-            yield frame
+            for item in strays.feed((frame.time, frame, count), frame.cut):
+                yield item[1]
+        for item in strays.flush():
+            yield item[1]
 
-    def _stored_frames(self, earliest: float) -> Iterator[Frame]:
+    def _stored_frames(self, earliest: float, images: float = math.inf) -> Iterator[Frame]:
+        """The frames of the chunks that end after `earliest` seconds. Only the first `images` get their depth."""
         image = None
-        topics: dict[bytes, str] = {}
+        topics: dict[int, str] = {}
         with self.path.open("rb") as file, _damage():
-            for kind, body in self._contents(file, earliest):
-                if kind == _CHANNEL:
-                    topics[body[:2]] = _string(BytesIO(body[4:]))
-                elif (topic := topics.get(body[:2])) == layout.DEPTH:
-                    from kinact.drivers.formats.mcap.foxglove import decode_image
+            for records in self._contents(file, earliest):
+                offset, end = 0, len(records)
+                while offset < end:
+                    kind, size, channel = _NUMBERED_RECORD.unpack_from(records, offset)
+                    body = offset + _RECORD_HEAD.size
+                    offset = body + size
+                    if kind != _MESSAGE:
+                        if kind == _CHANNEL:
+                            topics[channel] = _string(BytesIO(records[body + 4 : offset]))
+                    elif (topic := topics.get(channel)) == layout.FRAMES:
+                        yield layout.decode_frame(records[body + _MESSAGE_HEAD : offset], image)
+                        image = None
+                    elif topic == layout.DEPTH and images:
+                        from kinact.drivers.formats.mcap.foxglove import decode_image
 
-                    image = decode_image(body[_MESSAGE_HEAD:])
-                elif topic == layout.FRAMES:
-                    yield layout.decode_frame(body[_MESSAGE_HEAD:], image)
-                    image = None
+                        image, images = decode_image(records[body + _MESSAGE_HEAD : offset]), images - 1
 
     def _read_metadata(self, file: BinaryIO) -> frozenset[Input]:
         """Check the version, and find the inputs without unpacking anything."""
@@ -120,8 +149,8 @@ class McapRecording(Recording):
         if self._finished:
             raise FormatError(_DAMAGED.format("a record has a wrong length"))
 
-    def _contents(self, file: BinaryIO, earliest: float) -> Iterator[tuple[int, bytes]]:
-        """The channels and messages, less the later chunks that end before `earliest` seconds."""
+    def _contents(self, file: BinaryIO, earliest: float) -> Iterator[bytes]:
+        """Runs of records with the channels and messages, less the later chunks that end before `earliest` seconds."""
         fault, first = None, True
         for kind, size in self._records(file):
             if kind not in (_CHANNEL, _MESSAGE, _CHUNK):
@@ -129,8 +158,8 @@ class McapRecording(Recording):
             if fault:
                 raise fault
             if kind != _CHUNK:
-                yield kind, _take(file, size)
-            elif first or _chunk_end(file) >= earliest - 1e-6:
+                yield _RECORD_HEAD.pack(kind, size) + _take(file, size)
+            elif first or _chunk_span(file)[1] >= earliest - 1e-6:
                 first = False
                 try:
                     chunk = _unpack(_take(file, size))
@@ -138,7 +167,7 @@ class McapRecording(Recording):
                     # The last chunk of an unfinished file may have been half written.
                     fault = error
                     continue
-                yield from _split(chunk)
+                yield chunk
         if fault and self._finished:
             raise fault
 
@@ -174,11 +203,11 @@ def _metadata(file: BinaryIO) -> tuple[str, dict[str, str]]:
     return name, fields
 
 
-def _chunk_end(file: BinaryIO) -> float:
-    """The latest time in the chunk that begins here, in seconds. The file stays where it is."""
+def _chunk_span(file: BinaryIO) -> tuple[float, float]:
+    """The earliest and latest time in the chunk that begins here, in seconds. The file stays where it is."""
     head = file.read(16)
     file.seek(-len(head), 1)
-    return int.from_bytes(head[8:], "little") / 1e9
+    return int.from_bytes(head[:8], "little") / 1e9, int.from_bytes(head[8:], "little") / 1e9
 
 
 def _unpack(chunk: bytes) -> bytes:
@@ -202,12 +231,3 @@ def _unpack(chunk: bytes) -> bytes:
     if len(data) != size or checksum not in (0, zlib.crc32(data)):
         raise ValueError("a chunk fails its checksum")
     return data
-
-
-def _split(chunk: bytes) -> Iterator[tuple[int, bytes]]:
-    offset = 0
-    while offset < len(chunk):
-        kind, size = _RECORD_HEAD.unpack_from(chunk, offset)
-        offset += _RECORD_HEAD.size + size
-        if kind in (_CHANNEL, _MESSAGE):
-            yield kind, chunk[offset - size : offset]

@@ -7,13 +7,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, Self
 
-import msgspec
 from mcap.writer import Writer
 
 from kinact.drivers.errors import KinactError
 from kinact.drivers.formats.mcap import foxglove
 from kinact.drivers.formats.mcap import layout as layout
-from kinact.drivers.frame import Frame, Input
+from kinact.drivers.frame import Frame, Input, without_depth
 
 #: Seconds between flushes of a live recording, which is what a kill or a full disk can cost.
 FLUSH_INTERVAL = 0.5
@@ -36,9 +35,7 @@ class McapEncoder:
         writer.start()
         writer.add_metadata(layout.HEADER_RECORD, {"version": str(layout.VERSION), "depth": str(int(depth))})
 
-        _, parts = msgspec.json.schema_components([layout.StoredFrame])
-        definition = msgspec.json.encode(parts["StoredFrame"] | {"$defs": parts})
-        schema = writer.register_schema("kinact.Frame", "jsonschema", definition)
+        schema = writer.register_schema("kinact.Frame", "jsonschema", layout.frame_schema())
         self._channels = {layout.FRAMES: writer.register_channel(layout.FRAMES, "json", schema)}
         for topic, kind in foxglove.TOPICS.items():
             if depth or topic not in (layout.DEPTH, layout.CALIBRATION):
@@ -55,8 +52,8 @@ class McapEncoder:
         wall, start = self._opened = self._opened or (time.monotonic(), frame.time)
         if fresh:
             self._add(layout.TRANSFORMS, stamp, foxglove.upright(stamp))
-        image = frame.depth if self._depth else None
-        if image is not None and frame.intrinsics is not None:
+        frame = frame if self._depth else without_depth(frame)
+        if (image := frame.depth) is not None and frame.intrinsics is not None:
             self._announce("depth")
             self._add(layout.CALIBRATION, stamp, foxglove.calibration(stamp, image.shape, frame.intrinsics))
             self._add(layout.DEPTH, stamp, foxglove.encode_image(stamp, image))
@@ -64,7 +61,7 @@ class McapEncoder:
             self._announce("skeleton")
         if "skeleton" in self._inputs:
             self._add(layout.SKELETONS, stamp, foxglove.skeletons(stamp, frame.people))
-        self._add(layout.FRAMES, stamp, layout.encode_frame(frame, image is not None))
+        self._add(layout.FRAMES, stamp, layout.encode_frame(frame))
         if self._size >= CHUNK_SIZE or max(time.monotonic() - wall, frame.time - start) >= self._interval:
             self.flush()
 
