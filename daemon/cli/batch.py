@@ -80,9 +80,7 @@ def _all_findings(model: Model, config: Config, topics: Collection[str], path: P
 def _why_nobody(recording: Recording, config: Config) -> str:
     if config.zone is not None:
         return "nobody was seen inside the [zone]."
-    if "skeleton" in recording.inputs:
-        return "nobody was seen. `kinact info` shows how the file is read."
-    return "nobody was seen. If someone is there, the depth's unit may be wrong: give --read depth_scale=MM."
+    return f"nobody was seen. {recording.nobody_hint}"
 
 
 def judge_all(

@@ -5,24 +5,23 @@ from pathlib import Path
 
 from kinact.drivers.errors import KinactError
 from kinact.drivers.files import real_path
-from kinact.drivers.formats.depth.folders import is_depth_folder
 from kinact.drivers.formats.label_names import is_labels
 from kinact.drivers.formats.options import DEFAULTS, ReadOptions
 from kinact.drivers.formats.pairs import find_pair
 from kinact.drivers.formats.recording import reading
-from kinact.drivers.formats.registry import is_recording
+from kinact.drivers.formats.registry import is_depth_folder, is_recording
 
 #: Files with these suffixes are meant as recordings, so a damaged one is reported rather than passed over.
 SUFFIXES = frozenset({".csv", ".tsv", ".mcap", ".mat", ".bin", ".skeleton"})
 #: Files with these may as well be notes or settings, and count only if their content is a recording's.
-SHARED_SUFFIXES = frozenset({".txt", ".json", ".dat"})
+SHARED_SUFFIXES = frozenset({".txt", ".json", ".jsonl", ".dat", ".npy"})
 
 
 def find_recordings(folder: Path, options: ReadOptions = DEFAULTS) -> list[Path]:
     """The recordings directly in a folder, by name. A pair is listed once, by its skeleton file."""
     with reading(folder):
         entries = sorted(entry for entry in folder.iterdir() if not _is_hidden(entry))
-        return _distinct((entry for entry in entries if _is_listed(entry)), options)
+        return _distinct((entry for entry in entries if _is_listed(entry, options)), options)
 
 
 def distinct_recordings(paths: Iterable[Path], options: ReadOptions = DEFAULTS) -> list[Path]:
@@ -70,8 +69,10 @@ def _is_hidden(path: Path) -> bool:
     return path.name.startswith((".", "~$", "__MACOSX"))
 
 
-def _is_listed(path: Path) -> bool:
+def _is_listed(path: Path, options: ReadOptions) -> bool:
     if path.is_dir():
         return is_depth_folder(path)
     suffix = path.suffix.lower()
-    return not is_labels(path) and (suffix in SUFFIXES or (suffix in SHARED_SUFFIXES and is_recording(path)))
+    return not is_labels(path) and (
+        suffix in SUFFIXES or (suffix in SHARED_SUFFIXES and is_recording(path, options))
+    )

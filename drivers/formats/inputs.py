@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from kinact.drivers.files import real_path
-from kinact.drivers.formats.depth.folders import is_depth_folder
 from kinact.drivers.formats.discovery import SHARED_SUFFIXES, SUFFIXES
 from kinact.drivers.formats.labels import labels_path
 from kinact.drivers.formats.pairs import find_pair
+from kinact.drivers.formats.registry import is_depth_folder
 
 #: The files in a folder that are data, with the label files of public sets. A model or a report is not.
 DATA_SUFFIXES = SUFFIXES | SHARED_SUFFIXES | {".sep", ".tagstream"}

@@ -14,11 +14,11 @@ from kinact.drivers.errors import KinactError
 from kinact.drivers.files import real_path
 from kinact.drivers.formats import ReadOptions, Recording, distinct_recordings
 from kinact.drivers.formats.datasets.catalogue import label_public_files, public_set
-from kinact.drivers.formats.depth.folders import is_depth_folder
 from kinact.drivers.formats.label_names import is_labels, labels_path
 from kinact.drivers.formats.labelled import Labelled
 from kinact.drivers.formats.labels import BACKGROUND, check_label, label_key, read_labels
 from kinact.drivers.formats.options import DEFAULTS
+from kinact.drivers.formats.registry import is_depth_folder
 from kinact.drivers.frame import Input
 from kinact.models.training.uncut import are_uncut
 

@@ -29,9 +29,12 @@ def classify(
     errors = 0
     for path in paths:
         try:
-            label, score = name_clip(open_recording(path, options), loaded) or (None, 0.0)
+            label, score = name_clip(recording := open_recording(path, options), loaded) or (None, 0.0)
             if label is None:
-                raise KinactError(f"{path}: nobody is tracked in this clip, so there is no action to name.")
+                raise KinactError(
+                    f"{path}: nobody is tracked in this clip, so there is no action to name. "
+                    f"{recording.nobody_hint}"
+                )
         except KinactError as error:
             if len(paths) == 1:
                 raise

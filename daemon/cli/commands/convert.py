@@ -12,6 +12,7 @@ from kinact.daemon.cli.options import ForceOption, ReadOption, read_options
 from kinact.drivers.errors import KinactError
 
 if TYPE_CHECKING:
+    from kinact.drivers.formats import Recording
     from kinact.drivers.frame import Frame
 
 log = logging.getLogger(__name__)
@@ -40,7 +41,7 @@ def convert(
         )
     labels = _labels_to_copy(source, target, force)
     frames = _with_progress(recording.frames())
-    write_recording(target, _tracked(frames, source) if track else frames)
+    write_recording(target, _tracked(frames, recording) if track else frames)
     log.info("Wrote %s", target)
     if labels:
         with atomic_output(labels[1]) as temporary:
@@ -64,11 +65,11 @@ def _labels_to_copy(source: Path, target: Path, force: bool) -> tuple[Path, Path
     return old, new
 
 
-def _tracked(frames: "Iterator[Frame]", source: Path) -> "Iterator[Frame]":
+def _tracked(frames: "Iterator[Frame]", recording: "Recording") -> "Iterator[Frame]":
     """The frames with estimated skeletons. Without a single one, the output would only look like a result."""
     from kinact.models.perception.pipeline import Perception
 
-    found, metric = False, True
+    source, found, metric = recording.path, False, True
     for frame in filter(None, map(Perception(track=True).process, frames)):
         found = found or any(person.joints is not None for person in frame.people)
         metric = frame.intrinsics.metric if frame.intrinsics else metric
@@ -79,7 +80,7 @@ def _tracked(frames: "Iterator[Frame]", source: Path) -> "Iterator[Frame]":
             "Give the millimetres that one unit stands for with --read depth_scale=..."
         )
     if not found:
-        raise KinactError(f"{source}: no skeleton was found in it. Check with `kinact info` how it is read.")
+        raise KinactError(f"{source}: no skeleton was found in it. {recording.nobody_hint}")
 
 
 def _with_progress(frames: "Iterator[Frame]") -> "Iterator[Frame]":
