@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 SourceArgument = Annotated[
     str | None,
     typer.Argument(
-        help="auto (the default), kinect1, kinect2, demo (a simulated performer), a bridge's endpoint,"
-        " or a recording.",
+        help="auto (the default), kinect1, kinect2, realsense, demo (a simulated performer),"
+        " a bridge's endpoint, or a recording.",
         show_default=False,
     ),
 ]

@@ -4,8 +4,10 @@ from importlib.util import find_spec
 from urllib.parse import SplitResult, urlsplit
 
 from kinact.client.messages import Message, Posture, Presence, Status
-from kinact.drivers.errors import KinactError
+from kinact.drivers.errors import KinactError, install_command
 
+#: The module that each output needs, by the name of its table and its extra.
+LIBRARIES = {"metrics": "prometheus_client", "mqtt": "paho", "osc": "pythonosc"}
 #: All topics but those of every frame.
 EVENTS = ("action/", "progress/", "posture/", "person/", "status/")
 #: From the highest to the lowest.
@@ -39,10 +41,10 @@ class Occupancy:
         return next(filter(self.count, reversed(POSTURES)), "none")
 
 
-def require(module: str, extra: str) -> None:
+def require(extra: str) -> None:
     """Refuse to go on without the library of an extra."""
-    if find_spec(module) is None:
-        raise KinactError(f"The {extra} output needs an extra library. Run: pip install 'kinact[{extra}]'")
+    if find_spec(LIBRARIES[extra]) is None:
+        raise KinactError(f"The {extra} output needs an extra library. Run: {install_command(extra)}")
 
 
 def is_stand_in(message: Message) -> bool:

@@ -24,7 +24,7 @@ class MetricsOutput(Output):
     """Counts on the frame loop, and answers scrapes on a thread of its own."""
 
     def __init__(self, config: MetricsConfig, sensor: str) -> None:
-        require("prometheus_client", "metrics")
+        require("metrics")
         import prometheus_client as prometheus
 
         from kinact.daemon.outputs.loopback import Server, address_of, listen

@@ -41,7 +41,7 @@ class MqttOutput(Output):
     """Publishes from a thread of its own, which reconnects for ever. An event goes out once, soon, or never."""
 
     def __init__(self, config: MqttConfig, sensor: str) -> None:
-        require("paho", "mqtt")
+        require("mqtt")
         self._config, self._sensor = config, sensor
         self._root = f"{config.prefix}/{sensor}"
         self._broker = Broker(config, will=(f"{self._root}/availability", b"offline"))

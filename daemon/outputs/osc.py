@@ -50,7 +50,7 @@ class OscOutput(Output):
     """Sends one datagram for each message, and never waits. A receiver that is off loses it."""
 
     def __init__(self, config: OscConfig, sensor: str) -> None:
-        require("pythonosc", "osc")
+        require("osc")
         from pythonosc.osc_message_builder import build_msg
 
         self._build = build_msg

@@ -2,7 +2,7 @@
 
 The child gets a pickled `Job` on its standard input and answers with a line of JSON for each event. Frames
 go through slots of shared memory, used in turn: `Delivered` lends one to the daemon, which gives it back
-with one byte. The memory has no name in any file system, so it cannot outlive the two processes.
+with the byte `SLOT_FREE`. The memory has no name in any file system, so it cannot outlive the two processes.
 """
 
 import mmap
@@ -16,24 +16,38 @@ import msgspec
 
 from kinact.drivers.frame import Frame, Input
 from kinact.drivers.network.codec import MAX_FRAME_BYTES, decode_frame, encode_frame
-from kinact.drivers.sensors.driver import Driver
+from kinact.drivers.sensors.driver import Driver, Step
 
 SLOTS = 4
 #: Address space only: pages that no frame reaches cost nothing.
 SIZE = SLOTS * MAX_FRAME_BYTES
 
+#: The daemon's side of the talk: a slot comes back, and the two answers to `Found`.
+SLOT_FREE, OPEN, LEAVE = b".", b"y", b"n"
+
+
+class Looking(msgspec.Struct, tag=True):
+    """A sign of life, while it is too early to open a sensor or to call it absent."""
+
 
 class Absent(msgspec.Struct, tag=True):
-    """No sensor was found. `problems` names the drivers that could not look."""
+    """No sensor was found. `errors` holds the drivers that could not look, by their index in the job."""
 
-    problems: list[str]
+    errors: dict[int, str]
 
 
 class Found(msgspec.Struct, tag=True):
-    """A sensor is attached, and will be opened now if `opening`, or else after the back-off."""
+    """The driver of this index has found a sensor, and asks whether it may open it."""
 
+    index: int
     name: str
-    opening: bool
+    serial: str | None
+
+
+class Trying(msgspec.Struct, tag=True):
+    """How far the driver has come in opening its sensor."""
+
+    step: Step
 
 
 class Started(msgspec.Struct, tag=True):
@@ -52,12 +66,13 @@ class Delivered(msgspec.Struct, tag=True):
 
 
 class Trouble(msgspec.Struct, tag=True):
-    """Why no frames come."""
+    """Why no frames come. It is `final` if the driver has given up."""
 
     reason: str
+    final: bool = False
 
 
-Event = Absent | Found | Started | Delivered | Trouble
+Event = Looking | Absent | Found | Trying | Started | Delivered | Trouble
 
 
 @dataclass(frozen=True)
@@ -66,6 +81,9 @@ class Job:
 
     drivers: tuple[Driver, ...]
     backoff: float
+    #: Seconds that a sensor which is slow to appear gets before it counts as absent.
+    patience: float
+    rotation: int
     memory: int | str
 
 

@@ -5,6 +5,7 @@ import faulthandler
 import math
 import os
 import pickle
+import queue
 import signal
 import sys
 import threading
@@ -17,17 +18,22 @@ import msgspec
 from kinact.drivers.errors import KinactError
 from kinact.drivers.frame import Frame
 from kinact.drivers.sensors.channel import (
+    OPEN,
+    SLOT_FREE,
     SLOTS,
     Absent,
     Delivered,
     Event,
     Found,
     Job,
+    Looking,
     Slots,
     Started,
     Trouble,
+    Trying,
 )
-from kinact.drivers.sensors.driver import Driver
+from kinact.drivers.sensors.driver import Driver, Step
+from kinact.drivers.sensors.rotation import upright
 
 #: Seconds between two looks for a sensor.
 LOOK_EVERY = 0.5
@@ -48,12 +54,18 @@ class Daemon:
         self.gone = threading.Event()
         self._commands, self._events, self._slots = commands, events, slots
         self._free = threading.Semaphore(SLOTS)
+        self._answers: queue.SimpleQueue[bool] = queue.SimpleQueue()
         self._sent = self._skipped = 0
         threading.Thread(target=self._listen, daemon=True).start()
 
     def tell(self, event: Event) -> None:
         """Send an event."""
         self._events.write(msgspec.json.encode(event) + b"\n")
+
+    def may_open(self, found: Found) -> bool:
+        """Ask the daemon, which holds the sensor's lock from one child to the next."""
+        self.tell(found)
+        return self._answers.get()
 
     def deliver(self, frame: Frame) -> None:
         """Send a frame, or skip it if the daemon holds every slot: a library must never be kept waiting."""
@@ -65,55 +77,59 @@ class Daemon:
         self._sent, self._skipped = self._sent + 1, 0
 
     def _listen(self) -> None:
-        while self._commands.read(1):
-            self._free.release()
+        while command := self._commands.read(1):
+            if command == SLOT_FREE:
+                self._free.release()
+            else:
+                self._answers.put(command == OPEN)
         self.gone.set()
+        self._answers.put(False)
         time.sleep(CLOSE_WITHIN)
         os._exit(0)
 
 
 def find_sensor(job: Job, daemon: Daemon) -> Driver | None:
-    """The first driver whose sensor is attached, or None if the daemon goes first."""
-    not_before = time.monotonic() + job.backoff
+    """The first driver whose sensor is attached and free, or None if the daemon goes first."""
+    began = time.monotonic()
+    not_before = began + job.backoff
     while not daemon.gone.is_set():
-        driver, problems = _look(job.drivers)
-        if driver is None:
-            daemon.tell(Absent(problems))
-            not_before = 0.0  # A sensor that has been plugged in afresh deserves a try at once.
-            daemon.gone.wait(LOOK_EVERY)
-            continue
+        errors, attached, too_early = {}, False, False
         remaining = not_before - time.monotonic()
-        daemon.tell(Found(driver.name, opening=remaining <= 0))
-        if remaining <= 0:
-            return driver
-        daemon.gone.wait(min(remaining, LOOK_EVERY))
+        for index, driver in enumerate(job.drivers):
+            try:
+                driver.check_library()
+                here = driver.attached()
+            except Exception as error:  # One broken library must not hide another driver's sensor.
+                errors[index] = _explain(error)
+                continue
+            if here and remaining <= 0 and daemon.may_open(Found(index, driver.name, driver.serial)):
+                return driver
+            attached |= here
+            too_early |= driver.slow_to_appear and time.monotonic() < began + job.patience
+        if attached or too_early:
+            daemon.tell(Looking())
+        else:
+            daemon.tell(Absent(errors))
+            not_before = 0.0  # A sensor that has been plugged in afresh deserves a try at once.
+        daemon.gone.wait(remaining if 0 < remaining < LOOK_EVERY else LOOK_EVERY)
     return None
 
 
-def _look(drivers: tuple[Driver, ...]) -> tuple[Driver | None, list[str]]:
-    problems = []
-    for driver in drivers:
-        try:
-            driver.check_library()
-            if driver.attached():
-                return driver, []
-        except Exception as error:  # One broken library must not hide the other driver's sensor.
-            problems.append(f"{driver.name}: {_explain(error)}")
-    return None, problems
-
-
-def stream(driver: Driver, daemon: Daemon) -> None:
+def stream(driver: Driver, rotation: int, daemon: Daemon) -> None:
     """Pass the driver's frames on. A repeated frame is no sign of life, so it is not among them."""
     newest, heard, explained = -math.inf, time.monotonic(), ""
     with closing(driver.frames()) as frames:
         for item in frames:
             if daemon.gone.is_set():
                 return
+            if isinstance(item, Step):
+                daemon.tell(Trying(item))
+                continue
             if isinstance(item, Frame) and item.time > newest:
                 if newest == -math.inf:
-                    daemon.tell(Started(driver.name, driver.inputs))
+                    daemon.tell(Started(driver.name, driver.inputs_at(rotation)))
                 newest, heard, explained = item.time, time.monotonic(), ""
-                daemon.deliver(item)
+                daemon.deliver(upright(item, rotation))
                 continue
             reason = item if isinstance(item, str) else "the sensor repeats an old frame."
             if reason != explained and time.monotonic() - heard > EXPLAIN_AFTER:
@@ -155,9 +171,9 @@ def main() -> None:
     daemon = Daemon(commands, events, Slots(job.memory))
     try:
         if driver := find_sensor(job, daemon):
-            stream(driver, daemon)
+            stream(driver, job.rotation, daemon)
     except Exception as error:
-        daemon.tell(Trouble(_explain(error)))
+        daemon.tell(Trouble(_explain(error), final=True))
     finally:
         os._exit(0)  # The libraries' destructors and threads can hang an orderly exit.
 

@@ -10,8 +10,9 @@ import numpy as np
 
 from kinact.drivers.errors import KinactError
 from kinact.drivers.frame import Frame
-from kinact.drivers.sensors.driver import WAIT, Driver, TickClock
+from kinact.drivers.sensors.driver import WAIT, Driver, TickClock, choose_serial
 from kinact.drivers.sensors.optics import KINECT1_SHAPE, TYPICAL, Calibration
+from kinact.drivers.sensors.usb import UsbModel
 
 #: Debian's name, upstream's, and where Homebrew and `make install` put it.
 LIBRARIES = (
@@ -26,6 +27,14 @@ RESOLUTION_640X480 = 1
 #: Raw disparity. It is the only depth format that libfreenect's simulator plays, and loses nothing.
 DEPTH_11BIT = 0
 TICKS_PER_SECOND = 60_000_000
+#: libusb's code for a wait that a signal cut short.
+INTERRUPTED = -10
+PARTS = {
+    **dict.fromkeys(["02ae", "02bf"], "camera"),
+    **dict.fromkeys(["02ad", "02bb", "02be", "02c3"], "audio"),
+    "02b0": "motor",
+    "02c2": "hub",
+}
 
 
 class FreenectConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -75,22 +84,26 @@ _DepthCallback = c.CFUNCTYPE(None, c.c_void_p, c.POINTER(c.c_uint16), c.c_uint32
 class Freenect(Driver):
     """Depth only. The camera is opened alone: newer models fail on the motor and the LED."""
 
+    source, title, name = "kinect1", "Kinect v1", "Kinect v1 (libfreenect)"
+    platforms = ("linux", "darwin")
+    table, Config = "freenect", FreenectConfig
     inputs = frozenset({"depth"})
-
-    def __init__(self, config: FreenectConfig) -> None:
-        self._config = config
-        self.name = " ".join(filter(None, ["Kinect v1", config.serial, "(libfreenect)"]))
+    usb = UsbModel("045e", PARTS, link=480)
 
     def check_library(self) -> None:
         self._load()
 
     def attached(self) -> bool:
-        library, serial = self._load(), self._config.serial
+        library, wanted = self._load(), self.config.serial
         with ExitStack() as stack:
             context = _new_context(library, stack)
-            if serial is not None and hasattr(library, "freenect_list_device_attributes"):
-                return serial in _serials(library, context)
-            return library.freenect_num_devices(context) > 0
+            if library.freenect_num_devices(context) <= 0:
+                return False
+            if not hasattr(library, "freenect_list_device_attributes"):  # The simulator has no serials.
+                return True
+            self.serial = choose_serial(_serials(library, context), wanted)
+            self.name = " ".join(filter(None, [self.title, self.serial, "(libfreenect)"]))
+            return wanted is None or self.serial is not None
 
     def frames(self) -> Generator[Frame | str]:
         library, clock = self._load(), TickClock(TICKS_PER_SECOND)
@@ -114,15 +127,17 @@ class Freenect(Driver):
                 raise KinactError("the depth stream does not start. Check the sensor's power supply.")
             stack.callback(library.freenect_stop_depth, device)
             timeout = _Timeval(0, int(WAIT * 1e6))
-            while library.freenect_process_events_timeout(context, c.byref(timeout)) >= 0:
+            while True:
+                status = library.freenect_process_events_timeout(context, c.byref(timeout))
+                if status < 0 and status != INTERRUPTED:
+                    raise KinactError("the sensor was disconnected.")
                 if not arrived:
                     yield "no depth arrives. Check the power supply, or try another USB port."
                 yield from arrived
                 arrived.clear()
-            raise KinactError("the sensor was disconnected.")
 
     def _load(self) -> c.CDLL:
-        chosen = self._config.library
+        chosen = self.config.library
         for name in [str(chosen.absolute())] if chosen else LIBRARIES:
             try:
                 return c.CDLL(name)
@@ -134,7 +149,7 @@ class Freenect(Driver):
         )
 
     def _open(self, library: c.CDLL, context: c.c_void_p) -> c.c_void_p:
-        device, serial = c.c_void_p(), self._config.serial
+        device, serial = c.c_void_p(), self.config.serial
         if serial is None:
             status = library.freenect_open_device(context, c.byref(device), 0)
         else:

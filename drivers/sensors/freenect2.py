@@ -12,8 +12,9 @@ import numpy as np
 
 from kinact.drivers.errors import KinactError
 from kinact.drivers.frame import Frame, Intrinsics
-from kinact.drivers.sensors.driver import WAIT, Driver, TickClock, require_module
+from kinact.drivers.sensors.driver import WAIT, Driver, Step, TickClock, choose_serial, require_module
 from kinact.drivers.sensors.optics import KINECT2, KINECT2_SHAPE, MAX_DEPTH
+from kinact.drivers.sensors.usb import UsbModel
 
 #: Fastest first. The binding has a class only for those that were compiled in.
 DECODERS = {
@@ -37,32 +38,45 @@ class Freenect2Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class Freenect2(Driver):
     """Depth only, freed of the lens's distortion. The colour camera stays off."""
 
-    name = "Kinect v2 (libfreenect2)"
+    source, title, name = "kinect2", "Kinect v2", "Kinect v2 (libfreenect2)"
+    platforms = ("linux", "darwin")
+    table, Config = "freenect2", Freenect2Config
     inputs = frozenset({"depth"})
-
-    def __init__(self, config: Freenect2Config) -> None:
-        self._config = config
+    usb = UsbModel(
+        "045e",
+        {"02c4": "camera", "02d8": "camera", "02d9": "hub"},
+        link=5000,
+        queued=16,
+        bad_controllers={"0x1b21": "ASMedia"},
+    )
 
     def check_library(self) -> None:
-        require_module("pylibfreenect2", "Build libfreenect2 and then the binding, as docs/sensors.md shows.")
+        require_module("pylibfreenect2", f"Install it for {sys.executable}, as docs/sensors.md shows.")
 
     def attached(self) -> bool:
-        return self._serial(_binding().Freenect2()) is not None
+        self.serial = choose_serial(_serials(_binding().Freenect2()), self.config.serial)
+        return self.serial is not None
 
-    def frames(self) -> Generator[Frame | str]:
+    def frames(self) -> Generator[Frame | str | Step]:
         binding, clock = _binding(), TickClock(TICKS_PER_SECOND)
-        decoder = self._decoder(binding)
+        decoders = self._decoders(binding)
+        decoder = self.variant or decoders[0]
+        following = [*decoders, ""][decoders.index(decoder) + 1]
+        self.name = f"Kinect v2 {self.serial} (libfreenect2, {decoder} decoder)"
+        # A decoder that is compiled in may still lack its driver. It then exits, or drops every packet.
+        yield Step(f"the {decoder} decoder does not start.", following)
+        pipeline = getattr(binding, DECODERS[decoder])()
         bus, listener = binding.Freenect2(), binding.SyncMultiFrameListener(binding.FrameType.Depth)
-        # A failed open returns an object that crashes when used, so look first.
-        if (serial := self._serial(bus)) is None:
+        if self.serial is None or self.serial not in _serials(bus):
             raise KinactError("the sensor was disconnected.")
-        self.name = f"Kinect v2 {serial.decode()} (libfreenect2, {decoder} decoder)"
-        silence = (
-            f"no depth arrives from the {decoder} decoder. Check the USB 3 link, or set another decoder."
-        )
+        silence = f"no depth arrives from the {decoder} decoder."
+        if not following:
+            silence += " Check the USB 3 link, or set another decoder."
 
         with ExitStack() as stack:
-            device = bus.openDevice(serial, pipeline=getattr(binding, DECODERS[decoder])())
+            # A failed open returns an object that crashes when used.
+            yield Step("the sensor cannot be opened. Another program may be using it.")
+            device = bus.openDevice(self.serial.encode(), pipeline=pipeline)
             stack.callback(device.close)
             device.setIrAndDepthFrameListener(listener)
             device.startStreams(rgb=False, depth=True)
@@ -74,6 +88,7 @@ class Freenect2(Driver):
             intrinsics = Intrinsics(lens.fx, lens.fy, lens.cx, lens.cy)
             registration = binding.Registration(lens, device.getColorCameraParams())
             undistorted = binding.Frame(*reversed(KINECT2_SHAPE), 4)
+            yield Step(silence, following)
             while True:
                 images = listener.waitForNewFrame(milliseconds=int(WAIT * 1000))
                 if images is None:
@@ -88,22 +103,27 @@ class Freenect2(Driver):
                 depth = np.where((depth > 0) & (depth < MAX_DEPTH), depth + 0.5, 0).astype(np.uint16)
                 yield Frame(time, (), depth, intrinsics)
 
-    def _serial(self, bus: Any) -> bytes | None:
-        serials = (bus.getDeviceSerialNumber(index) for index in range(bus.enumerateDevices()))
-        return next((serial for serial in serials if self._config.serial in (None, serial.decode())), None)
-
-    def _decoder(self, binding: ModuleType) -> str:
+    def _decoders(self, binding: ModuleType) -> list[str]:
+        """Those to try, in order."""
         built = [name for name, pipeline in DECODERS.items() if hasattr(binding, pipeline)]
-        if self._config.decoder == "auto":
-            # Without a display, the OpenGL decoder exits the process.
-            display = sys.platform == "darwin" or os.environ.get("DISPLAY")
-            return next(name for name in built if name != "opengl" or display)
-        if self._config.decoder not in built:
+        if self.config.decoder == "auto":
+            return [name for name in built if name != "opengl" or _has_display()]
+        if self.config.decoder not in built:
             raise KinactError(
-                f"libfreenect2 was built without the {self._config.decoder} decoder. Rebuild it and the"
+                f"libfreenect2 was built without the {self.config.decoder} decoder. Rebuild it and the"
                 f" binding, or set `decoder` under [driver.freenect2] to one of: {', '.join(built)}."
             )
-        return self._config.decoder
+        return [self.config.decoder]
+
+
+def _has_display() -> bool:
+    """After `sudo -u kinact`, the display is the caller's, and the service will have none."""
+    borrowed = "SUDO_USER" in os.environ and os.environ.get("USER") not in ("root", os.environ["SUDO_USER"])
+    return sys.platform == "darwin" or (bool(os.environ.get("DISPLAY")) and not borrowed)
+
+
+def _serials(bus: Any) -> list[str]:
+    return [bus.getDeviceSerialNumber(index).decode() for index in range(bus.enumerateDevices())]
 
 
 def _binding() -> ModuleType:

@@ -12,7 +12,7 @@ from typing import IO, cast
 
 import msgspec
 
-from kinact.drivers.sensors.channel import Event, Job
+from kinact.drivers.sensors.channel import LEAVE, OPEN, SLOT_FREE, Event, Job
 
 #: How much of what a library last printed goes into the report of a failure.
 LAST_LINES, LAST_BYTES = 3, 600
@@ -49,7 +49,11 @@ class DriverProcess:
 
     def return_slot(self) -> None:
         """Let the child reuse the oldest slot that it has lent."""
-        self._send(b".")
+        self._send(SLOT_FREE)
+
+    def answer(self, may_open: bool) -> None:
+        """Tell the child whether to open the sensor that it has found."""
+        self._send(OPEN if may_open else LEAVE)
 
     def stop(self) -> None:
         """Ask the child to close the sensor and exit."""
@@ -69,9 +73,8 @@ class DriverProcess:
         code = self._process.wait()
         self._events.close()
         self._listener.join(1)
-        ending = f"crashed ({signal.strsignal(-code)})" if code < 0 else f"exited with code {code}"
         lines = self._printed.decode(errors="replace").strip().splitlines()
-        return f"the driver {ending}.", " ".join(lines[-LAST_LINES:])
+        return f"the driver {_ending(code)}.", " ".join(lines[-LAST_LINES:])
 
     def _send(self, data: bytes) -> None:
         # A child that is dead or stopped shows in `events`.
@@ -83,3 +86,9 @@ class DriverProcess:
         with cast(IO[bytes], self._process.stderr) as output:
             while chunk := os.read(output.fileno(), 4096):
                 self._printed = (self._printed + chunk)[-LAST_BYTES:]
+
+
+def _ending(code: int) -> str:
+    if code < 0:
+        return f"crashed ({signal.strsignal(-code)})"
+    return f"crashed (Windows error {code:#x})" if code >= 0xC0000000 else f"exited with code {code}"

@@ -1,45 +1,68 @@
-"""From a sensor's name to its source."""
+"""The drivers, their settings, and the way from a sensor's name to its source."""
 
 import sys
 from collections.abc import Callable
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 
 from kinact.drivers.sensors.driver import Driver
 from kinact.drivers.sensors.fallback import WithFallback
-from kinact.drivers.sensors.freenect import Freenect, FreenectConfig
-from kinact.drivers.sensors.freenect2 import Freenect2, Freenect2Config
-from kinact.drivers.sensors.sdk1 import Sdk1, Sdk1Config
+from kinact.drivers.sensors.freenect import Freenect
+from kinact.drivers.sensors.freenect2 import Freenect2
+from kinact.drivers.sensors.realsense import RealSense
+from kinact.drivers.sensors.rotation import Rotation
+from kinact.drivers.sensors.sdk1 import Sdk1
 from kinact.drivers.sensors.sdk2 import Sdk2
 from kinact.drivers.sensors.supervisor import Supervisor
 from kinact.drivers.source import Source
 
-SENSORS = ("auto", "kinect1", "kinect2")
+#: `auto` takes the first whose sensor is attached.
+DRIVERS: tuple[type[Driver], ...] = (
+    Sdk2,
+    Freenect2,
+    Sdk1,
+    Freenect,
+    RealSense,
+)
+SENSORS = ("auto", *sorted({driver.source for driver in DRIVERS}))
 
 _Seconds = Annotated[float, msgspec.Meta(ge=0.5, le=600)]
 
 
-class SensorConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """The `[driver]` table."""
-
+class _SharedConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     #: Seconds that a sensor may take from being opened to its first frame.
     first_frame: _Seconds = 10.0
     #: Seconds without a frame after which a sensor counts as lost.
     stall: _Seconds = 1.0
-    freenect: FreenectConfig = FreenectConfig()
-    freenect2: Freenect2Config = Freenect2Config()
-    sdk1: Sdk1Config = Sdk1Config()
+    rotation: Rotation = 0
 
 
-def drivers_for(name: str, config: SensorConfig) -> dict[str, Driver]:
-    """This system's drivers for one of `SENSORS`, by sensor, the better sensor first."""
-    drivers: dict[str, Driver]
-    if sys.platform == "win32":
-        drivers = {"kinect2": Sdk2(), "kinect1": Sdk1(config.sdk1)}
-    else:
-        drivers = {"kinect2": Freenect2(config.freenect2), "kinect1": Freenect(config.freenect)}
-    return drivers if name == "auto" else {name: drivers[name]}
+if TYPE_CHECKING:
+    SensorConfig = _SharedConfig
+else:
+    #: The `[driver]` table, with a table in it for each driver that has settings.
+    SensorConfig = msgspec.defstruct(
+        "SensorConfig",
+        [(driver.table, driver.Config, driver.Config()) for driver in DRIVERS if driver.table],
+        bases=(_SharedConfig,),
+        module=__name__,
+    )
+
+
+def drivers_for(name: str, config: SensorConfig) -> list[Driver]:
+    """This system's drivers for one of `SENSORS`."""
+    return [
+        driver(getattr(config, driver.table) if driver.table else None)
+        for driver in DRIVERS
+        if name in ("auto", driver.source) and sys.platform in driver.platforms
+    ]
+
+
+def supervise(drivers: list[Driver], config: SensorConfig, root: Path = Path("/")) -> Supervisor:
+    """A source that waits for the sensor of one of these drivers."""
+    return Supervisor(drivers, config.first_frame, config.stall, config.rotation, root)
 
 
 def open_sensor(name: str, config: SensorConfig, fallback: Callable[[], Source] | None = None) -> Source:
@@ -49,7 +72,7 @@ def open_sensor(name: str, config: SensorConfig, fallback: Callable[[], Source] 
     """
     drivers = drivers_for(name, config)
     if name != "auto":
-        drivers[name].check_library()
+        drivers[0].check_library()
     stand_in = fallback and fallback()
-    sensor = Supervisor(list(drivers.values()), config.first_frame, config.stall)
+    sensor = supervise(drivers, config)
     return WithFallback(sensor, stand_in, fallback) if stand_in and fallback else sensor

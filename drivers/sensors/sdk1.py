@@ -36,6 +36,10 @@ FAILURES = {
     0x83010015: "part of the sensor is not connected. Check its power supply.",
     0x8301027F: "the sensor has no power. Plug in its power supply.",
     0x83010009: "another program is using the sensor. Close that program.",
+    0x83010006: "the SDK does not take this for a genuine Kinect. Use libfreenect on Linux or macOS.",
+    0x83010007: "its USB controller has too little bandwidth. Give it a controller of its own.",
+    0x83010008: "the runtime does not support this model. An Xbox 360 Kinect needs the whole SDK 1.8.",
+    0x830100AA: "the SDK's skeleton tracker is busy. Close other programs that use a Kinect.",
 }
 
 
@@ -83,11 +87,10 @@ class _LockedRect(c.Structure):
 class Sdk1(Driver):
     """Depth at 320x240, masks for up to six people, and skeletons for two of them."""
 
-    name = "Kinect v1 (SDK 1.8)"
+    source, title, name = "kinect1", "Kinect v1", "Kinect v1 (SDK 1.8)"
+    platforms = ("win32",)
+    table, Config = "sdk1", Sdk1Config
     inputs = frozenset({"skeleton", "depth"})
-
-    def __init__(self, config: Sdk1Config) -> None:
-        self._index = config.index
 
     def check_library(self) -> None:
         self._load()
@@ -95,7 +98,8 @@ class Sdk1(Driver):
     def attached(self) -> bool:
         count = c.c_int()
         _check(self._load().NuiGetSensorCount(c.byref(count)))
-        return count.value > self._index
+        self.serial = str(self.config.index)
+        return bool(count.value > self.config.index)
 
     def frames(self) -> Generator[Frame | str]:
         ids, intrinsics, skeletons = BodyIds(), nominal_intrinsics(SHAPE), _SkeletonFrame()
@@ -125,7 +129,7 @@ class Sdk1(Driver):
 
     def _open(self, stack: ExitStack) -> tuple[c.c_void_p, c.c_void_p]:
         sensor, stream = c.c_void_p(), c.c_void_p()
-        _check(self._load().NuiCreateSensorByIndex(self._index, c.byref(sensor)))
+        _check(self._load().NuiCreateSensorByIndex(self.config.index, c.byref(sensor)))
         stack.callback(_call, sensor, RELEASE)
         _check(_call(sensor, STATUS))
         _check(_call(sensor, INITIALIZE, USES_DEPTH_AND_PLAYER | USES_SKELETON))

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from kinact.drivers.errors import KinactError
+from kinact.drivers.errors import KinactError, install_command
 from kinact.drivers.frame import Frame, Intrinsics
 from kinact.drivers.sensors.bodies import Body, BodyIds
 from kinact.drivers.sensors.driver import Driver, require_module
@@ -24,13 +24,16 @@ STALE = 0.3
 
 
 class Sdk2(Driver):
-    """Depth, masks and up to six skeletons. The SDK serves one sensor, so there is nothing to configure."""
+    """Depth, masks and up to six skeletons. The SDK serves one sensor, to any number of programs."""
 
-    name = "Kinect v2 (SDK 2.0)"
+    source, title, name = "kinect2", "Kinect v2", "Kinect v2 (SDK 2.0)"
+    platforms = ("win32",)
     inputs = frozenset({"skeleton", "depth"})
+    #: The SDK calls a healthy sensor unavailable for up to 10 s after it is opened.
+    slow_to_appear = True
 
     def check_library(self) -> None:
-        require_module("pykinect2024", 'Install the Kinect SDK 2.0, then `pip install "kinact[kinect2]"`.')
+        require_module("pykinect2024", f"Install the Kinect SDK 2.0, then run: {install_command('kinect2')}")
 
     def attached(self) -> bool:
         return bool(self._runtime._sensor.IsAvailable)

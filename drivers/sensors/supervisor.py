@@ -6,12 +6,25 @@ import threading
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from kinact.drivers.frame import Frame
 from kinact.drivers.live import Inbox
 from kinact.drivers.network.codec import MalformedFrame
-from kinact.drivers.sensors.channel import Absent, Delivered, Event, Found, Job, Slots, Started, Trouble
-from kinact.drivers.sensors.driver import Driver
+from kinact.drivers.sensors.access import Access, makes
+from kinact.drivers.sensors.channel import (
+    Absent,
+    Delivered,
+    Event,
+    Found,
+    Job,
+    Looking,
+    Slots,
+    Started,
+    Trouble,
+    Trying,
+)
+from kinact.drivers.sensors.driver import Driver, Step
 from kinact.drivers.sensors.process import DriverProcess
 from kinact.drivers.source import Source
 
@@ -35,6 +48,9 @@ class _Attempt:
     process: DriverProcess
     #: When it is given up, unless something arrives first.
     deadline: float
+    #: The driver that has been told to open its sensor, and how far it has come.
+    driver: Driver | None = None
+    step: Step | None = None
     trouble: str = ""
     overdue: bool = False
     frames: int = 0
@@ -46,19 +62,29 @@ class Supervisor(Source):
     """Frames from the first of `drivers` to find its sensor.
 
     A driver is replaced if it dies, if its first frame takes more than `first_frame` seconds, or if a later
-    one takes more than `stall`.
+    one takes more than `stall`. `root` holds sys/, dev/ and proc/.
     """
 
     kind = "live"
 
-    def __init__(self, drivers: Sequence[Driver], first_frame: float, stall: float) -> None:
-        self.name = "Kinect"
+    def __init__(
+        self,
+        drivers: Sequence[Driver],
+        first_frame: float,
+        stall: float,
+        rotation: int = 0,
+        root: Path = Path("/"),
+    ) -> None:
+        self.name = makes(drivers)
         #: Why no frames come, once a look or a try has shown that none will for now.
         self.problem: str | None = None
         #: The sensor's frames a second, once it has streamed long enough to tell.
         self.rate: float | None = None
         self._drivers = tuple(drivers)
-        self._first_frame, self._stall = first_frame, stall
+        self._first_frame, self._stall, self._rotation = first_frame, stall, rotation
+        self._access = Access(root)
+        #: Drivers whose variant has delivered. It is kept, or a bad cable could cost them their fastest.
+        self._proven: set[Driver] = set()
         self._inbox = Inbox()
         self._skipped = 0
         self._told: set[str] = set()
@@ -97,15 +123,18 @@ class Supervisor(Source):
         while not self._closing.is_set():
             backoff, began = BACKOFF[min(failures, len(BACKOFF) - 1)], time.monotonic()
             try:
-                attempt = self._run(Job(self._drivers, backoff, slots.handle), slots)
+                attempt = self._run(
+                    Job(self._drivers, backoff, self._first_frame, self._rotation, slots.handle), slots
+                )
             except OSError as error:
                 self._complain(f"The driver's process could not be started: {error}.")
                 attempt = None
             failures = 0 if attempt and attempt.steady else failures + 1
-            if not (attempt and attempt.frames):
+            if not (attempt and (attempt.frames or (attempt.driver and self._has_more(attempt.driver)))):
                 self._drivers = self._drivers[1:] + self._drivers[:1]
                 # The child keeps the back-off, unless it died before it could.
                 self._closing.wait(began + backoff - time.monotonic())
+        self._access.release()
         slots.close()
 
     def _run(self, job: Job, slots: Slots) -> _Attempt:
@@ -120,10 +149,30 @@ class Supervisor(Source):
         ending, printed = attempt.process.finish()
         self._attempt = self.rate = None
         if not self._closing.is_set():
-            reason = attempt.trouble or ("the driver hangs." if attempt.overdue else ending)
-            detail = f" Its library last said: {printed}" if printed else ""
-            self._complain(f"{self.name}: {reason}", detail, passing=attempt.frames > 0)
+            self._report(attempt, "the driver hangs." if attempt.overdue else ending, printed)
         return attempt
+
+    def _report(self, attempt: _Attempt, ending: str, printed: str) -> None:
+        """Say why a child has ended, and move on to its driver's next variant if this one never worked."""
+        driver, step = attempt.driver, attempt.step
+        reason, passing = attempt.trouble or ending, attempt.frames > 0
+        detail = f" Its library last said: {printed}" if printed else ""
+        if driver and attempt.frames:
+            self._proven.add(driver)
+        elif driver and (obstacle := self._access.obstacle(driver)):
+            reason = obstacle
+        elif driver and step:
+            reason = step.failure
+            detail = detail if attempt.trouble else f" Then {ending}{detail}"
+            if step.next_variant is not None and driver not in self._proven:
+                driver.variant = step.next_variant
+                if passing := bool(driver.variant):
+                    reason += f" Trying {driver.variant} instead."
+        self._complain(f"{self.name}: {reason}", detail, passing)
+
+    def _has_more(self, driver: Driver) -> bool:
+        """Whether a driver that failed is still on its way through its variants."""
+        return bool(driver.variant) and driver not in self._proven
 
     def _handle(self, event: Event, attempt: _Attempt, slots: Slots) -> None:
         match event:
@@ -138,19 +187,28 @@ class Supervisor(Source):
                     self._measure(attempt, frame.time, 1 + skipped)
                     self._inbox.put(frame)
                 attempt.process.return_slot()
-            case Absent(problems):
+            case Looking():
                 attempt.deadline = time.monotonic() + LOOK_WITHIN
-                self._complain(
-                    " ".join(["No Kinect was found. Check its USB cable and its power supply.", *problems])
-                )
-            case Found(name, opening):
+            case Absent(errors):
+                attempt.deadline = time.monotonic() + LOOK_WITHIN
+                for driver in set(self._drivers) - self._proven:
+                    driver.variant = ""  # The last one may have failed only because the sensor was pulled.
+                self._complain(self._access.absence(self._drivers, errors))
+            case Found(index, name, serial):
                 self.name = name
-                attempt.deadline = time.monotonic() + (self._first_frame if opening else LOOK_WITHIN)
+                if refusal := self._access.claim(self._drivers[index], serial):
+                    self._complain(f"{name}: {refusal}")
+                else:
+                    attempt.driver = self._drivers[index]
+                    attempt.deadline = time.monotonic() + self._first_frame
+                attempt.process.answer(may_open=not refusal)
+            case Trying(step):
+                attempt.step = step
             case Started(name, inputs):
                 self.name, self.inputs, self.problem = name, inputs, None
                 self._tell(logging.INFO, f"{name} is streaming.")
-            case Trouble(reason):
-                attempt.trouble = reason
+            case Trouble(reason, final):
+                attempt.trouble, attempt.step = reason, None if final else attempt.step
 
     def _measure(self, attempt: _Attempt, frame_time: float, frames: int) -> None:
         if not attempt.frames:

@@ -1,6 +1,7 @@
 """`kinact doctor`."""
 
 import logging
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -25,7 +26,7 @@ def doctor(
     """Check the sensor, its libraries and the settings, and say how to mend what fails."""
     import msgspec
 
-    from kinact.daemon.cli.diagnosis.checks import diagnose
+    from kinact.daemon.cli.diagnosis.checks import check_settings, check_source
     from kinact.daemon.cli.diagnosis.result import Finding
 
     logging.getLogger("kinact.drivers.sensors").setLevel(logging.ERROR)  # The findings say the same.
@@ -40,10 +41,10 @@ def doctor(
     settings = load_settings(None, source=source, model=model, bind=bind)
     try:
         settings = load_settings(config, source=source, model=model, bind=bind)
-        report(Finding("configuration", "ok", str(config or "the defaults")))
     except KinactError as error:
         report(Finding("configuration", "failed", f"{error} The other checks use the defaults."))
-    for finding in diagnose(settings, root):
+    loaded = [] if failed else [Finding("configuration", "ok", str(config or "the defaults"))]
+    for finding in chain(check_source(settings, root), loaded, check_settings(settings)):
         report(finding)
     if failed:
         raise KinactError(f"Failed: {', '.join(dict.fromkeys(failed))}.")

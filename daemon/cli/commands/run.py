@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from kinact.daemon.cli.console_options import WebDataOption, WebOption, WebPortOption
+from kinact.daemon.cli.exit_codes import exit_on_wrong_settings
 from kinact.daemon.cli.options import CapOption, ForceOption, ModelOption, ReadOption
 from kinact.daemon.cli.settings import (
     ConfigOption,
@@ -22,6 +23,7 @@ from kinact.drivers.errors import KinactError
 log = logging.getLogger(__name__)
 
 
+@exit_on_wrong_settings
 def run(
     source: SourceArgument = None,
     model: ModelOption = None,

@@ -1,9 +1,11 @@
 """Each driver, in its own process, against its library's simulator or a fake with the library's traps."""
 
 import ctypes
+import json
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -21,36 +23,23 @@ from kinact.drivers.sensors.optics import KINECT1, TYPICAL, Calibration
 from kinact.drivers.sensors.registry import SensorConfig, open_sensor
 from kinact.drivers.sensors.sdk2 import Sdk2
 from kinact.drivers.sensors.supervisor import Supervisor
-from kinact.drivers.skeleton import FOOT_LEFT, FOOT_RIGHT, HAND_LEFT, HAND_RIGHT, SHOULDER_CENTER
+from kinact.drivers.skeleton import SHOULDER_CENTER
 from tests.drivers.fakenect import FAKENECT, needs_fakenect, write_dump
-from tests.drivers.fakes.stage import BODY, HAND, WALL, photograph
-from tests.drivers.live import problem_of, read_until, take, until_state
+from tests.drivers.fakes.stage import WALL, photograph
+from tests.drivers.live import (
+    CRASH,
+    assert_right_hand_at_larger_x,
+    assert_sdk_person,
+    faked_sdk1,
+    problem_of,
+    read_until,
+    take,
+    until_state,
+)
 
 
 def supervised(driver, first_frame=30):
     return Supervisor([driver], first_frame, stall=30)
-
-
-def faked_sdk1():
-    from kinect10 import FakedSdk1
-
-    return FakedSdk1(sdk1.Sdk1Config())
-
-
-def assert_right_hand_at_larger_x(frame):
-    """The outstretched hand is the nearest thing in view."""
-    rows, columns = np.nonzero(abs(frame.depth.astype(int) - HAND) < 20)
-    assert frame.intrinsics.unproject(columns, rows, HAND / 1000 * np.ones(len(rows)))[:, 0].min() > 0.1
-
-
-def assert_sdk_person(frame, person):
-    assert_right_hand_at_larger_x(frame)
-    assert person.joints[HAND_RIGHT, 0] > 0 > person.joints[HAND_LEFT, 0]
-    assert np.isnan(person.joints[FOOT_LEFT]).all()
-    assert person.confidence[[FOOT_LEFT, FOOT_RIGHT, HAND_LEFT]].tolist() == [0, 0.5, 1]
-    assert frame.segmented
-    assert set(np.unique(person.mask.cut(frame.depth))) == {0, HAND, BODY}
-    assert person.mask.pixels.sum() == ((frame.depth > 0) & (frame.depth < WALL)).sum()
 
 
 @pytest.fixture
@@ -85,9 +74,15 @@ freenect_registration freenect_copy_registration(freenect_device *device) {
 }
 int freenect_destroy_registration(freenect_registration *registration) { return 0; }
 int freenect_list_device_attributes(freenect_context *context, struct freenect_device_attributes **list) {
-    static struct freenect_device_attributes second = {0, "B2"}, first = {&second, "A1"};
+    static struct freenect_device_attributes second = {0, "B" SERIAL}, first = {&second, "A" SERIAL};
     *list = &first;
     return 2;
+}
+int freenect_num_devices(freenect_context *context) { return 2; }
+int freenect_process_events_timeout(freenect_context *context, struct timeval *timeout) {
+    static int calls;
+    const int LIBUSB_ERROR_INTERRUPTED = -10;
+    return calls++ % 2 ? freenect_process_events(context) : LIBUSB_ERROR_INTERRUPTED;
 }
 void freenect_free_device_attributes(struct freenect_device_attributes *list) {}
 void freenect_select_subdevices(freenect_context *context, freenect_device_flags parts) {
@@ -102,24 +97,37 @@ int freenect_open_device_by_camera_serial(freenect_context *c, freenect_device *
 
 
 @pytest.fixture
-def unit(dump, tmp_path):
+def unit(dump, kinect, tmp_path):
     if not (FAKENECT and shutil.which("gcc") and Path("/usr/include/libfreenect.h").exists()):
         pytest.skip("needs gcc and libfreenect-dev")
     library = tmp_path / "unit.so"
     link = ["-Wl,--no-as-needed", FAKENECT, f"-Wl,-rpath,{FAKENECT.parent}"]
-    command = ["gcc", "-shared", "-fPIC", "-o", library, "-xc", "-", "-xnone", *link]
+    command = [
+        "gcc",
+        "-shared",
+        "-fPIC",
+        f'-DSERIAL="{kinect.serials[0]}"',
+        "-o",
+        library,
+        "-xc",
+        "-",
+        "-xnone",
+        *link,
+    ]
     subprocess.run(command, input=UNIT, text=True, check=True)
     return library
 
 
-def test_libfreenect_opens_only_the_chosen_camera_and_uses_its_calibration(unit):
-    with supervised(Freenect(FreenectConfig("B2", unit))) as source:
-        (frame,) = take(source)
+def test_libfreenect_opens_only_the_chosen_camera_and_uses_its_calibration(unit, kinect):
+    with supervised(Freenect(FreenectConfig(f"B{kinect.serials[0]}", unit))) as source:
+        frames = until_state(source, "lost")
+    assert len(frames) == 4, "a wait that a signal interrupts is no unplugging"
+    frame = frames[0]
     calibration = Calibration(190, 0.125, 118, 7.25)
     assert frame.intrinsics == calibration.intrinsics
     assert frame.depth[0, -1] == calibration.table[800] != TYPICAL.table[800]
     with supervised(Freenect(FreenectConfig("C3", unit))) as source:
-        assert "No Kinect was found" in problem_of(source)
+        assert f"none has the serial number C3. Attached: A{kinect.serials[0]}, B" in problem_of(source)
 
 
 def test_libfreenect_refusing_to_open_points_to_doctor(unit):
@@ -128,15 +136,16 @@ def test_libfreenect_refusing_to_open_points_to_doctor(unit):
         assert "kinact doctor" in source.problem
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has the SDK in libfreenect's place")
 def test_a_named_sensor_without_its_library_is_refused_at_once(tmp_path):
     with pytest.raises(KinactError, match="Correct `library`"):
         open_sensor("kinect1", SensorConfig(freenect=FreenectConfig(library=tmp_path / "none.so")))
 
 
 def test_libfreenect2_frames_are_copied_released_and_cleaned(kinect):
-    with supervised(Freenect2(Freenect2Config(serial="998877665544"))) as source:
+    with supervised(Freenect2(Freenect2Config(serial=kinect.serials[1]))) as source:
         frames = take(source, 12)
-        assert source.name == "Kinect v2 998877665544 (libfreenect2, cpu decoder)"
+        assert source.name == f"Kinect v2 {kinect.serials[1]} (libfreenect2, cpu decoder)"
     assert_right_hand_at_larger_x(frames[0])
     assert frames[0].depth[0, :5].tolist() == [0, 0, 0, 0, WALL]
     assert (frames[0].intrinsics.fx, frames[0].intrinsics.cy) == (365, 209)
@@ -158,15 +167,58 @@ def test_a_slow_decoder_is_named_with_its_real_rate(kinect, monkeypatch, caplog)
     ("config", "behaviour", "message"),
     [
         (Freenect2Config(decoder="cuda"), "on", "one of: opengl, cpu"),
-        (Freenect2Config(serial="1"), "on", "No Kinect was found"),
+        (Freenect2Config(serial="1"), "on", "none has the serial number 1"),
         (Freenect2Config(), "unstartable", "does not start"),
-        (Freenect2Config(), "busy", r"crashed \(Segmentation fault.*LIBUSB_ERROR_BUSY"),
+        (
+            Freenect2Config(),
+            "busy",
+            rf"Another program may be using it.*{re.escape(CRASH)}.*LIBUSB_ERROR_BUSY",
+        ),
     ],
 )
 def test_libfreenect2_failures_are_explained(kinect, config, behaviour, message):
     kinect.behave(behaviour)
     with supervised(Freenect2(config)) as source:
         assert re.search(message, problem_of(source))
+
+
+@pytest.mark.parametrize(
+    ("environment", "decoder", "passed_over"),
+    [
+        ({"FAKE_DECODERS": json.dumps({"OpenCL": False})}, "cpu", ["opencl"]),
+        ({"FAKE_DECODERS": json.dumps({"OpenCL": True}), "DISPLAY": ":9"}, "opencl", ["opengl"]),
+        ({"DISPLAY": ":0", "SUDO_USER": "ann", "USER": "kinact"}, "cpu", []),
+    ],
+)
+def test_auto_goes_on_to_a_decoder_that_works_and_keeps_it(
+    kinect, monkeypatch, caplog, environment, decoder, passed_over
+):
+    for name, value in environment.items():
+        monkeypatch.setenv(name, value)
+    with supervised(Freenect2(Freenect2Config()), first_frame=3) as source:
+        read_until(source, lambda frames: frames or source.problem)
+        assert source.problem is None and f"{decoder} decoder" in source.name
+        assert re.findall(r"the (\w+) decoder[^.]*\. Trying", caplog.text) == passed_over
+        kinect.behave("exit")
+        read_until(source, lambda _: source.problem)
+        kinect.behave("on")
+        read_until(source, lambda frames: frames and frames[-1].cut)
+        assert f"{decoder} decoder" in source.name
+
+
+def test_a_decoder_that_was_asked_for_is_not_replaced(kinect, monkeypatch):
+    monkeypatch.setenv("DISPLAY", ":9")
+    with supervised(Freenect2(Freenect2Config(decoder="opengl"))) as source:
+        assert re.search("opengl decoder does not start.*code 255.*open display", problem_of(source))
+
+
+def test_sdk2_is_given_time_to_see_its_sensor_but_not_for_ever(kinect, caplog):
+    with supervised(Sdk2()) as source:
+        take(source)
+    assert "No Kinect" not in caplog.text
+    kinect.behave("off")
+    with supervised(Sdk2(), first_frame=1) as source:
+        assert "No Kinect was found" in problem_of(source)
 
 
 def test_sdk2_gives_six_skeletons_that_keep_their_ids(kinect):
@@ -209,10 +261,20 @@ def test_a_stream_that_never_starts_is_named(kinect, driver, behaviour, message)
         assert source.state == "waiting"
 
 
-def test_sdk1_in_use_is_explained(kinect):
-    kinect.behave("busy")
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("0x83010009", "another program"),
+        ("0x83010006", "genuine"),
+        ("0x83010007", "bandwidth"),
+        ("0x83010008", "does not support this model"),
+        ("0x830100AA", "skeleton tracker is busy"),
+    ],
+)
+def test_sdk1_refusals_are_explained(kinect, code, cause):
+    kinect.behave(code)
     with supervised(faked_sdk1()) as source:
-        assert "another program" in problem_of(source)
+        assert cause in problem_of(source)
 
 
 @given(st.integers(0, 2**32 - 1), st.lists(st.integers(-(2**30), 2**31 - 1), min_size=1))

@@ -6,11 +6,12 @@ import struct
 import time
 
 import numpy as np
-from stage import WALL, behaviour, joint, photograph
+from stage import WALL, behaviour, frame_period, joint_state, joints, note, photograph, serials
 
 from kinact.drivers.sensors.sdk1 import Sdk1
+from kinact.drivers.skeleton import FROM_KINECT2
 
-NO_DATA, NOT_CONNECTED, IN_USE, INVALID = 0x83010001, 0x8007048F, 0x83010009, 0x80070057
+NO_DATA, NOT_CONNECTED, INVALID = 0x83010001, 0x8007048F, 0x80070057
 DWORD, POINTER = c.c_uint32, c.c_void_p
 STREAM, TRACKED_SLOT, BYSTANDER_SLOT = 0x7F00_0000_1234, 2, 5
 
@@ -63,14 +64,14 @@ class Kinect10:
 
     def _initialize(self, flags):
         self._flags = flags
-        return IN_USE if behaviour() == "busy" else 0
+        return int(behaviour(), 16) if behaviour().startswith("0x") else 0
 
     def _open_stream(self, kind, resolution, flags, limit, event, stream):
         put(stream, "P", STREAM)
         return 0 if self._flags & 1 and (kind, resolution) == (0, 1) and 1 <= limit <= 4 else INVALID
 
     def _next_skeletons(self, milliseconds, frame):
-        time.sleep(1 / 100)
+        time.sleep(frame_period())
         if behaviour() in ("off", "silent"):
             return NO_DATA
         self._count, self._waiting = self._count + 1, 1
@@ -80,8 +81,9 @@ class Kinect10:
         put(frame, "q", 5_000_000 + self._count * 33)
         tracked, bystander = (frame + 48 + 436 * slot for slot in (TRACKED_SLOT, BYSTANDER_SLOT))
         put(tracked, "iI", 2, 41)
-        put(tracked + 32, "80f", *(value for index in range(20) for value in (*joint(index), 1)))
-        put(tracked + 352, "20i", *({15: 0, 19: 1}.get(index, 2) for index in range(20)))
+        positions = joints(self._count)[list(FROM_KINECT2) if note(".joints").exists() else slice(20)]
+        put(tracked + 32, "80f", *(value for position in positions for value in (*position, 1)))
+        put(tracked + 352, "20i", *map(joint_state, range(20)))
         put(bystander, "iI8x4f", 1, 42, -1.5, 0, 3.5, 1)
         return 0
 
@@ -107,6 +109,11 @@ class Kinect10:
 
 class FakedSdk1(Sdk1):
     dll = None
+
+    def attached(self):
+        attached = super().attached()
+        self.serial = serials()[0]
+        return attached
 
     def _load(self):
         self.dll = self.dll or Kinect10()

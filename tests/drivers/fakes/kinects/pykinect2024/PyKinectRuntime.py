@@ -4,7 +4,7 @@ import time
 from types import SimpleNamespace
 
 import numpy as np
-from stage import WALL, behaviour, joint, photograph
+from stage import WALL, behaviour, frame_period, joint_state, joints, note, photograph
 
 #: Real ids differ only in digits that a double cannot hold.
 FIRST_ID = 72057594037927937
@@ -15,21 +15,27 @@ ARRIVALS = {4: 0, 1: 5, 0: 5, 2: 5, 3: 5, 5: 5}
 class Joints:
     """A raw pointer."""
 
+    def __init__(self, count):
+        self._positions = joints(count)
+
     def __getitem__(self, index):
         assert 0 <= index < 25
-        x, y, z = joint(index)
-        return SimpleNamespace(
-            Position=SimpleNamespace(x=x, y=y, z=z), TrackingState={15: 0, 19: 1}.get(index, 2)
-        )
+        x, y, z = self._positions[index]
+        return SimpleNamespace(Position=SimpleNamespace(x=x, y=y, z=z), TrackingState=joint_state(index))
 
     def __iter__(self):
         raise MemoryError("a pointer has no end")
 
 
 class Sensor:
+    """The SDK takes a while to see a sensor that it has just opened."""
+
+    def __init__(self):
+        self._ready = time.monotonic() + 0.7
+
     @property
     def IsAvailable(self):
-        return behaviour() != "off"
+        return behaviour() != "off" and time.monotonic() > self._ready
 
 
 class PyKinectRuntime:
@@ -48,16 +54,16 @@ class PyKinectRuntime:
     def _advance(self):
         if time.monotonic() < self._due or behaviour() in ("off", "silent"):
             return
-        self._count, self._due = self._count + 1, time.monotonic() + 1 / 100
+        self._count, self._due = self._count + 1, time.monotonic() + frame_period()
         self._unread = {stream for stream in (8, 16) if self._types & stream}
         if self._types & 32 and "object" in vars(np) and behaviour() != "no bodies":
             bodies = [self._body(slot) for slot in range(6)]
             self._bodies = SimpleNamespace(bodies=bodies, relative_time=9 * 10**11 + self._count * 333_333)
 
     def _body(self, slot):
-        if self._count < ARRIVALS[slot]:
+        if self._count < ARRIVALS[slot] or (slot != 4 and note(".joints").exists()):
             return SimpleNamespace(is_tracked=False, tracking_id=-1)
-        return SimpleNamespace(is_tracked=True, tracking_id=FIRST_ID + slot, joints=Joints())
+        return SimpleNamespace(is_tracked=True, tracking_id=FIRST_ID + slot, joints=Joints(self._count))
 
     def has_new_depth_frame(self):
         self._advance()

@@ -1,26 +1,32 @@
-"""A stand-in for pylibfreenect2 0.1.4, with its signatures and its traps."""
+"""A stand-in for pylibfreenect2 0.1.4 and 0.1.5, with its signatures and its traps."""
 
 import ctypes
+import json
 import os
-import resource
-import signal
+import sys
 import time
-from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
-from stage import behaviour, photograph
+from stage import behaviour, frame_period, image, note, serials
 
 FrameType = SimpleNamespace(Color=1, Ir=2, Depth=4)
-SERIALS = (b"001122334455", b"998877665544")
+SERIALS = [serial.encode() for serial in serials()]
+#: The decoders that are compiled in, and whether each can work on this machine.
+DECODERS = {"OpenGL": os.environ.get("DISPLAY") == ":0"} | json.loads(os.environ.get("FAKE_DECODERS", "{}"))
 #: Two frames before the 32-bit clock wraps.
 FIRST_TICK = 2**32 - 500
-SENT = SimpleNamespace(listener=None, started=False)
+SENT = SimpleNamespace(listener=None, started=False, pipeline=None)
 
 
 def segfault():
+    if sys.platform == "win32":
+        kernel = ctypes.windll.kernel32
+        kernel.TerminateProcess(ctypes.c_void_p(-1), ctypes.c_uint(0xC0000005))
+    import resource
+
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    os.kill(os.getpid(), signal.SIGSEGV)
+    ctypes.string_at(0)
 
 
 class Frame:
@@ -47,10 +53,14 @@ class SyncMultiFrameListener:
             case "exit":
                 os._exit(3)
             case "frozen":  # Holds the interpreter's lock.
-                ctypes.PyDLL(None).sleep(1000)
+                ctypes.PyDLL("kernel32").Sleep(10**6) if sys.platform == "win32" else ctypes.PyDLL(
+                    None
+                ).sleep(1000)
             case "deaf":  # A build without ENABLE_CXX11 ignores the timeout.
                 time.sleep(1000)
-            case mode if mode in ("off", "silent") or self._types != FrameType.Depth:
+            case mode if (
+                mode in ("off", "silent") or self._types != FrameType.Depth or not SENT.pipeline.works
+            ):
                 time.sleep(milliseconds / 1000 if milliseconds >= 0 else 1000)
                 return None
             case "repeat":
@@ -60,11 +70,11 @@ class SyncMultiFrameListener:
             case _:
                 self._count += 1
         assert SENT.started and SENT.listener is self and not self._unreleased
-        time.sleep(1 / 120)
+        time.sleep(frame_period())
         self._unreleased += 1
         frame = Frame(512, 424, 4)
         frame.timestamp = (FIRST_TICK + round(self._count * 8000 / 30)) % 2**32
-        frame.pixels[:] = photograph(424, 512)[:, ::-1]
+        frame.pixels[:] = image(self._count, 424, 512)[:, ::-1]
         frame.pixels[0, :4] = np.nan, np.inf, -1, 0
         return {"depth": frame}
 
@@ -82,13 +92,31 @@ class Registration:
 
 
 class CpuPacketPipeline:
-    pass
+    works = True
 
 
 class OpenGLPacketPipeline:
+    works = True
+
     def __init__(self):
-        if "DISPLAY" not in os.environ:
+        if not DECODERS["OpenGL"]:
+            print(
+                "[Error] [OpenGLDepthPacketProcessorImpl] GLFW error 65544 X11: Failed to open display",
+                flush=True,
+            )
             os._exit(255)
+
+
+if "OpenCL" in DECODERS:
+
+    class OpenCLPacketPipeline:
+        """Without a driver it only logs, and every packet is then dropped."""
+
+        works = DECODERS["OpenCL"]
+
+        def __init__(self):
+            if not self.works:
+                print("[Error] [OpenCLDepthPacketProcessorImpl] cl::Platform::get(&platforms) failed: -1001")
 
 
 class Freenect2Device:
@@ -108,7 +136,7 @@ class Freenect2Device:
         SENT.started = False
 
     def close(self):
-        Path(os.environ["FAKE_KINECT"] + ".closed").touch()
+        note(".closed").touch()
 
 
 class NullDevice:
@@ -118,7 +146,7 @@ class NullDevice:
 
 class Freenect2:
     def enumerateDevices(self):
-        return 0 if behaviour() == "off" else len(SERIALS)
+        return 0 if behaviour() in ("off", "forbidden") else len(SERIALS)
 
     def getDeviceSerialNumber(self, idx):
         return SERIALS[idx] if idx < self.enumerateDevices() else b""
@@ -126,6 +154,9 @@ class Freenect2:
     def openDevice(self, name, pipeline=None):
         if isinstance(name, str):
             raise TypeError("expected bytes, str found")
+        with note(".resets").open("a") as resets:  # Even under another process that has it.
+            print(name.decode(), file=resets)
+        SENT.pipeline = pipeline
         if behaviour() in ("off", "busy") or name not in SERIALS:
             print("[Error] [protocol::UsbControl] failed to claim interface: LIBUSB_ERROR_BUSY", flush=True)
             return NullDevice()

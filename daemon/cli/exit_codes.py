@@ -1,0 +1,46 @@
+"""Telling a service manager whether starting the daemon again can help."""
+
+import errno
+import socket
+import sys
+from collections.abc import Callable
+from functools import wraps
+from typing import ParamSpec
+
+from kinact.daemon.cli.terminal import printable
+from kinact.daemon.notify import Notifier
+from kinact.drivers.errors import KinactError
+
+#: EX_CONFIG of sysexits.h. The unit does not restart after it.
+WRONG_SETTINGS = 78
+#: What may mend itself: a port that is still taken, a network that is not up yet, a machine in want.
+PASSING = {
+    *(errno.EADDRINUSE, errno.EADDRNOTAVAIL, errno.ENODEV, errno.ENETDOWN, errno.ENETUNREACH),
+    *(errno.EHOSTUNREACH, errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.ENOMEM, errno.EMFILE, errno.ENFILE),
+}
+
+P = ParamSpec("P")
+
+
+def exit_on_wrong_settings(command: Callable[P, None]) -> Callable[P, None]:
+    """Make the command exit with `WRONG_SETTINGS` at an expected error, unless its cause may pass."""
+
+    @wraps(command)
+    def wrapped(*args: P.args, **kwargs: P.kwargs) -> None:
+        try:
+            command(*args, **kwargs)
+        except KinactError as error:
+            Notifier().status(printable(str(error)))
+            if _may_pass(error):
+                raise
+            print(printable(f"kinact: {error}"), file=sys.stderr)
+            sys.exit(WRONG_SETTINGS)
+
+    return wrapped
+
+
+def _may_pass(error: BaseException | None) -> bool:
+    if error is None:
+        return False
+    passing = isinstance(error, socket.gaierror) or getattr(error, "errno", None) in PASSING
+    return passing or _may_pass(error.__cause__ or error.__context__)
