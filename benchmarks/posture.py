@@ -55,13 +55,15 @@ def follow(frames, floor=None):
         yield tracker.posture
 
 
-def skeletons(clip, tilt=0, hidden=(), floor=False):
-    """The posture in each frame, from the tracked joints but for the hidden ones."""
+def skeletons(clip, tilt=0, hidden=(), floor=False, after=0):
+    """The posture in each frame, from the tracked joints but for those hidden `after` some frames."""
     camera = Camera(1.0, tilt)
     joints = camera.from_room(in_room(clip) if floor else clip.joints)
-    confidence = np.ones(sk.JOINTS, np.float32)
-    confidence[list(hidden)], joints[:, list(hidden)] = 0, joints[:, :1]
-    frames = (Frame(t, (Person(1, j, confidence),)) for t, j in zip(clip.times.tolist(), joints, strict=True))
+    confidence = np.ones(joints.shape[:2], np.float32)
+    confidence[after:, list(hidden)], joints[after:, list(hidden)] = 0, joints[after:, :1]
+    frames = (
+        Frame(t, (Person(1, j, c),)) for t, j, c in zip(clip.times.tolist(), joints, confidence, strict=True)
+    )
     return list(follow(frames, floor_of(camera) if floor else None))
 
 
@@ -112,12 +114,21 @@ def report(name, chosen, estimate):
             seconds += clip.times[-1] - clip.times[0]
     shares = [f"{100 * right[key] / plain[key]:.1f}" if plain[key] else "" for key in POSTURES]
     overall, silent = (f"{100 * count / plain.total():.1f}" for count in (right.total(), unsaid))
-    row(name, plain.total(), overall, *shares, silent, f"{changes} in {seconds / 60:.0f} min" if seconds else "")
+    row(
+        name,
+        plain.total(),
+        overall,
+        *shares,
+        silent,
+        f"{changes} in {seconds / 60:.0f} min" if seconds else "",
+    )
 
 
 def cost(chosen):
     """Microseconds of CPU time for one person's frame."""
-    streams = [[Frame(t, (Person(1, j),)) for t, j in zip(c.times.tolist(), c.joints, strict=True)] for c in chosen]
+    streams = [
+        [Frame(t, (Person(1, j),)) for t, j in zip(c.times.tolist(), c.joints, strict=True)] for c in chosen
+    ]
     start = process_time()
     count = sum(len(list(follow(frames))) for frames in streams)
     return 1e6 * (process_time() - start) / count
@@ -126,7 +137,9 @@ def cost(chosen):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--odd", action="store_true", help="the subjects that the settings were chosen on")
-    parser.add_argument("--depth", type=int, default=3, metavar="N", help="render N clips of each of some activities")
+    parser.add_argument(
+        "--depth", type=int, default=3, metavar="N", help="render N clips of each of some activities"
+    )
     arguments = parser.parse_args()
     chosen = [clip for name in SETS for clip in clips(name) if clip.subject % 2 == arguments.odd]
     columns = "Plain frames", "Right, %", "Standing", "Sitting", "Lying", "No posture yet", "False changes"
@@ -141,6 +154,7 @@ def main():
     report("sensor turned 15 degrees up", chosen, partial(skeletons, tilt=-15))
     report("feet hidden", chosen, partial(skeletons, hidden=FEET))
     report("legs hidden, floor known", chosen, partial(skeletons, hidden=LEGS, floor=True))
+    report("legs hidden after 10 frames, no floor", chosen, partial(skeletons, hidden=LEGS, after=10))
     report("legs hidden, no floor", chosen, partial(skeletons, hidden=LEGS))
     if arguments.depth:
         groups = {}

@@ -40,11 +40,19 @@ ON_THE_HEELS = 0.12
 #: The neck's least distance from the ankles as seen from above, in body lengths, unless the body is curled up.
 STRETCHED = 0.3
 #: The hips' height above the floor in lengths of the upper body: the least standing, and the most sitting.
-STANDING_HIPS, SITTING_HIPS = 1.15, 1.0
+STANDING_HIPS, SITTING_HIPS = 1.15, 1.08
+#: No chair puts the hips this many metres above the floor.
+HIGH_HIPS = 0.78
 #: Metres above the floor: the most of someone who lies on it, and the least of a standing adult.
 ON_THE_FLOOR, TALL = 0.5, 1.4
-#: The shares of someone's standing height above which they stand, and below which they sit.
-FULL_HEIGHT, SEATED_HEIGHT = 0.9, 0.82
+#: The shares of someone's standing height above which they stand, below which they sit, and below which they lie.
+FULL_HEIGHT, SEATED_HEIGHT, LYING_HEIGHT = 0.9, 0.84, 0.45
+#: An outline's height over its length as seen from above: the least standing, and the most lying.
+SLENDER, FLAT = 2.2, 0.6
+#: The least length of an outline that lies, in metres.
+LONG = 0.9
+#: In a bow the upper body reaches this many times as far as the legs. On a seat it is the other way round.
+BOWING = 1.5
 
 _TINY = 1e-6
 
@@ -123,21 +131,27 @@ def from_thighs(body: Body, up: Vector) -> Cue | None:
     thigh = max(uprightness(knee, hip, up) for hip, knee, _ in body.legs)
     if thigh > SITTING_THIGH:
         return ("standing", PLAIN) if thigh > STANDING_THIGH else None
-    return ("sitting", PASSING) if uprightness(body.hips, body.neck, up) > LYING_TRUNK else ("lying", PLAIN)
+    if uprightness(body.hips, body.neck, up) > LYING_TRUNK:
+        return "sitting", PASSING
+    folded = dist(body.neck, body.legs[0][1]) < dist(body.neck, body.hips) + dist(*body.legs[0][:2]) / 2
+    return "lying", PASSING if folded else PLAIN
 
 
 def from_hips(body: Body, up: Vector, height: float) -> Cue | None:
     """The cue of a skeleton without legs, whose hips are `height` above the floor."""
+    if height + max(rise(body.hips, body.head, up), 0) < ON_THE_FLOOR:
+        return "lying", PLAIN
     hips = height / (dist(body.hips, body.head) + _TINY)
+    if hips > STANDING_HIPS or height > HIGH_HIPS:
+        return "standing", PLAIN
     if hips > SITTING_HIPS:
-        return ("standing", PLAIN) if hips > STANDING_HIPS else None
+        return None
     return ("sitting" if uprightness(body.hips, body.neck, up) > LYING_TRUNK else "lying"), PASSING
 
 
 class Outline(NamedTuple):
-    """Someone's pixels, in metres: their middle, and the heights of their bottom and top above the floor."""
+    """Someone's pixels, in metres. `bottom` and `top` are the heights above the floor."""
 
-    centre: Vector
     bottom: float
     top: float
     #: How far their upper third, their lower half and all of them reach, as seen from above.
@@ -153,7 +167,7 @@ class Outline(NamedTuple):
         bottom, top = heights[order[[len(order) // 50, -1 - len(order) // 50]]].tolist()
         level = (points - np.outer(heights, up))[order]
         parts = level[-len(level) // 3 :], level[: len(level) // 2], level
-        return cls(points.mean(axis=0).tolist(), bottom, top, *map(_reach, parts))
+        return cls(bottom, top, *map(_reach, parts))
 
 
 def _reach(points: NDArray) -> float:
@@ -162,12 +176,14 @@ def _reach(points: NDArray) -> float:
 
 
 def from_outline(outline: Outline, stature: float | None) -> Cue | None:
-    """The cue of someone without a skeleton. `stature` is their top when last they stood, if they have."""
+    """The cue of someone without a skeleton. `stature` is their height, if they have been seen to stand."""
     if outline.top < ON_THE_FLOOR:
         return "lying", PLAIN
-    if outline.top > (FULL_HEIGHT * stature if stature else TALL):
+    slenderness = (outline.top - outline.bottom) / (outline.length + _TINY)
+    if outline.top > (FULL_HEIGHT * stature if stature else TALL) or slenderness > SLENDER:
         return "standing", PLAIN
-    if outline.length > max(1.2, 2 * (outline.top - outline.bottom)):
-        return "lying", PASSING
-    bowing = outline.upper > 1.5 * outline.lower
-    return ("sitting", PASSING) if outline.top < SEATED_HEIGHT * (stature or 1.65) and not bowing else None
+    if (slenderness < FLAT and outline.length > LONG) or outline.top < LYING_HEIGHT * (stature or 0.0):
+        return "lying", BRIEF
+    if outline.upper > BOWING * outline.lower or (stature and outline.top > SEATED_HEIGHT * stature):
+        return None
+    return "sitting", PASSING

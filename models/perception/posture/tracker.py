@@ -3,9 +3,22 @@
 import math
 from typing import TYPE_CHECKING, NamedTuple
 
+from numpy.typing import NDArray
+
 from kinact.drivers.frame import Frame, Person
 from kinact.models.perception.posture import cues
-from kinact.models.perception.posture.cues import LEGS, PASSING, PLAIN, Body, Cue, Name, Outline, rise
+from kinact.models.perception.posture.cues import (
+    BRIEF,
+    LASTING,
+    LEGS,
+    PASSING,
+    PLAIN,
+    Body,
+    Cue,
+    Name,
+    Outline,
+    rise,
+)
 from kinact.models.perception.posture.vertical import Vector, Vertical
 
 if TYPE_CHECKING:
@@ -13,14 +26,20 @@ if TYPE_CHECKING:
 
 #: Seconds between two looks while a posture holds, and while it may be changing.
 SLOW, QUICK = 0.19, 0.09
+#: The most seconds that a cue must last, by the posture before it. Only from standing can it be a squat.
+PATIENCE = {None: BRIEF, "standing": LASTING, "sitting": PASSING, "lying": PASSING}
 #: The most seconds that one look counts for, so that no single frame decides.
 LONGEST_LOOK = 0.2
 #: A joint with more confidence is in view. One with just this much is a tracker's reasonable guess.
 INFERRED = 0.5
 #: Metres by which the hips at least rise or sink between standing and any other posture, and usually do.
 LEAST_RISE, USUAL_RISE = 0.12, 0.25
+#: No squat or stoop lowers the hips by this many metres.
+FALLEN = 0.6
 #: Whoever has gone this many metres without sinking is on their feet.
 WALKED = 0.8
+#: Someone's height is a mean over about this many looks, so that raised hands and stoops count for little.
+STATURE_LOOKS = 50
 #: The side, in pixels, of the grid on which a person's depth is sampled, and the fewest samples to go by.
 GRID, MIN_POINTS = 24, 20
 
@@ -41,13 +60,13 @@ class PostureTracker:
     def __init__(self, vertical: Vertical) -> None:
         self.posture: Name | None = None
         #: The head's height above the floor at the latest look, in metres, if the floor is known.
-        self.height: float | None = None
+        self._height: float | None = None
         self._vertical = vertical
         self._looked = self._due = -math.inf
         self._candidate: Name | None = None
         self._evidence = 0.0
-        #: Where the hips are, or the middle of someone without a skeleton, and where when the posture was plain.
-        self._place: Vector = (0.0, 0.0, 0.0)
+        #: Where the hips are, and where they were when the posture was plain.
+        self._place: Vector | None = None
         self._anchor: Vector | None = None
         self._stature: float | None = None
 
@@ -56,6 +75,7 @@ class PostureTracker:
         if frame.time < self._due:
             return None
         elapsed, self._looked = min(frame.time - self._looked, LONGEST_LOOK), frame.time
+        self._height = None
         cue = self._look(frame, person, floor)
         self._due = frame.time + (SLOW if cue and cue[0] == self.posture else QUICK)
         if cue is None:
@@ -66,30 +86,39 @@ class PostureTracker:
             self._candidate, self._evidence, elapsed = name, 0.0, QUICK
         if name == self.posture:
             return None
-        # A squat is still standing, but only for someone who was seen to stand.
-        self._evidence += elapsed / (seconds if self.posture == "standing" else min(seconds, PASSING))
+        self._evidence += elapsed / min(seconds, PATIENCE[self.posture])
         if self._evidence < 1 and not (self.posture is None and seconds == PLAIN):
             return None
         self.posture, self._anchor = name, self._place
-        return PostureChange(name, self.height)
+        return PostureChange(name, self._height)
 
     def _look(self, frame: Frame, person: Person, floor: "Floor | None") -> Cue | None:
-        outline = floor and _outline(frame, person, floor)
-        self.height = outline.top if outline else None
-        if person.joints is None or (outline and outline.top < cues.ON_THE_FLOOR):
-            return self._without_skeleton(outline, floor) if outline and floor else None
+        cue = None if person.joints is None else self._from_skeleton(person, person.joints, floor)
+        if floor is None or (outline := _outline(frame, person, floor)) is None:
+            return cue
+        # Pixels outrank joints on the floor, where trackers are at their worst.
+        on_the_floor = outline.top < cues.ON_THE_FLOOR
+        if person.joints is None or on_the_floor:
+            self._height = outline.top
+        if person.joints is None or on_the_floor or (cue is None and self.posture is None):
+            cue = cues.from_outline(outline, self._stature)
+        if cue and cue[0] == "standing":
+            stature = self._stature or outline.top
+            self._stature = stature + (outline.top - stature) / STATURE_LOOKS
+        return cue
 
+    def _from_skeleton(self, person: Person, joints: NDArray, floor: "Floor | None") -> Cue | None:
         legs, knees, ankles = LEGS, True, True
         if person.confidence is not None:
             sure = person.confidence.tolist()
             if knees := bool(seen := [leg for leg in LEGS if sure[leg[1]] > INFERRED]):
                 legs = seen[0], seen[-1]
                 ankles = min(sure[legs[0][2]], sure[legs[1][2]]) >= INFERRED
-        body = Body(person.joints.tolist(), legs)
+        body = Body(joints.tolist(), legs)
         self._place = body.hips
         if floor:
             up = floor.up.tolist()
-            self.height = rise((0, 0, 0), body.head, up) + floor.height
+            self._height = rise((0, 0, 0), body.head, up) + floor.height
         else:
             if knees and ankles:
                 self._vertical.observe(body.ankles, body.neck, body.length)
@@ -104,7 +133,12 @@ class PostureTracker:
         if cue and cue[0] == self.posture:
             if self.posture == "standing" or rise(self._anchor or body.hips, body.hips, up) <= 0:
                 self._anchor = body.hips
-        elif cue and cue[0] == "standing" and self.posture and not self._is_rising(up):
+        elif (
+            cue
+            and cue[0] == "standing"
+            and self.posture
+            and rise(self._anchor or body.hips, body.hips, up) < LEAST_RISE
+        ):
             # Trackers often let the legs of someone on a sofa hang straight down.
             return (
                 ("standing", PASSING)
@@ -112,10 +146,6 @@ class PostureTracker:
                 else None
             )
         return cue
-
-    def _is_rising(self, up: Vector) -> bool:
-        """Whether someone who sits or lies has lifted their hips from their lowest."""
-        return rise(self._anchor or self._place, self._place, up) > LEAST_RISE
 
     def _from_movement(self, body: Body, up: Vector) -> Cue | None:
         """With neither legs nor floor, all that tells is how the hips have moved since the posture was plain."""
@@ -126,21 +156,10 @@ class PostureTracker:
                 self._anchor = body.hips
             return "standing", PLAIN
         if low or risen < -USUAL_RISE:
-            upright = cues.uprightness(body.hips, body.neck, up) > cues.LYING_TRUNK
-            return ("sitting" if upright else "lying"), PASSING
+            if cues.uprightness(body.hips, body.neck, up) > cues.LYING_TRUNK:
+                return "sitting", PASSING
+            return "lying", PLAIN if risen < -FALLEN else PASSING
         return None
-
-    def _without_skeleton(self, outline: Outline, floor: "Floor") -> Cue | None:
-        self._place = outline.centre
-        anchor = self._anchor = self._anchor or outline.centre
-        upright = outline.top > 1.5 * outline.length
-        if upright and _has_walked(anchor, outline.centre, floor.up.tolist()):
-            # Also a child, whose height alone would pass for an adult who sits.
-            self._anchor, self._stature = outline.centre, outline.top
-        cue = cues.from_outline(outline, self._stature)
-        if cue and cue[0] == "standing" and self._stature is None:
-            self._stature = outline.top
-        return cue
 
 
 def _has_walked(start: Vector, end: Vector, up: Vector) -> bool:
