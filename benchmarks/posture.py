@@ -152,6 +152,7 @@ def main():
     heading("Harder conditions", "Condition", *columns)
     report("sensor turned 25 degrees down", chosen, partial(skeletons, tilt=25))
     report("sensor turned 15 degrees up", chosen, partial(skeletons, tilt=-15))
+    report("floor known, sensor 25 degrees down", chosen, partial(skeletons, tilt=25, floor=True))
     report("feet hidden", chosen, partial(skeletons, hidden=FEET))
     report("legs hidden, floor known", chosen, partial(skeletons, hidden=LEGS, floor=True))
     report("legs hidden after 10 frames, no floor", chosen, partial(skeletons, hidden=LEGS, after=10))

@@ -41,6 +41,8 @@ ON_THE_HEELS = 0.12
 STRETCHED = 0.3
 #: The hips' height above the floor in lengths of the upper body: the least standing, and the most sitting.
 STANDING_HIPS, SITTING_HIPS = 1.15, 1.08
+#: Nobody stands with their hips as low as this, in the same measure.
+SUNKEN_HIPS = 0.8
 #: No chair puts the hips this many metres above the floor.
 HIGH_HIPS = 0.78
 #: Metres above the floor: the most of someone who lies on it, and the least of a standing adult.
@@ -147,6 +149,13 @@ def from_hips(body: Body, up: Vector, height: float) -> Cue | None:
     if hips > SITTING_HIPS:
         return None
     return ("sitting" if uprightness(body.hips, body.neck, up) > LYING_TRUNK else "lying"), PASSING
+
+
+def is_impossible(posture: Name, body: Body, up: Vector, height: float) -> bool:
+    """Whether hips that are `height` above the floor rule out what the legs say."""
+    if posture == "standing":
+        return height < SUNKEN_HIPS * dist(body.hips, body.head)
+    return height > HIGH_HIPS and height + rise(body.hips, body.head, up) > TALL
 
 
 class Outline(NamedTuple):

@@ -124,27 +124,26 @@ class PostureTracker:
                 self._vertical.observe(body.ankles, body.neck, body.length)
             up = self._vertical.up
 
+        cue = None
         if knees:
             cue = cues.from_legs(body, up) if ankles else cues.from_thighs(body, up)
-        elif floor:
-            cue = cues.from_hips(body, up, rise((0, 0, 0), body.hips, up) + floor.height)
-        else:
+        elif floor is None:
             return self._from_movement(body, up)
-        if cue and cue[0] == self.posture:
-            if self.posture == "standing" or rise(self._anchor or body.hips, body.hips, up) <= 0:
+        if floor:
+            height = rise((0, 0, 0), body.hips, up) + floor.height
+            if not knees or (cue and cues.is_impossible(cue[0], body, up, height)):
+                cue = cues.from_hips(body, up, height)
+        return cue and self._checked(cue, body, up)
+
+    def _checked(self, cue: Cue, body: Body, up: Vector) -> Cue | None:
+        """The cue, weakened if the hips have not risen to match: trackers let a sitter's legs hang straight."""
+        risen = rise(self._anchor or body.hips, body.hips, up)
+        if cue[0] == self.posture:
+            if self.posture == "standing" or risen <= 0:
                 self._anchor = body.hips
-        elif (
-            cue
-            and cue[0] == "standing"
-            and self.posture
-            and rise(self._anchor or body.hips, body.hips, up) < LEAST_RISE
-        ):
-            # Trackers often let the legs of someone on a sofa hang straight down.
-            return (
-                ("standing", PASSING)
-                if cues.uprightness(body.hips, body.neck, up) > cues.LYING_TRUNK
-                else None
-            )
+        elif cue[0] == "standing" and self.posture and risen < LEAST_RISE:
+            upright = cues.uprightness(body.hips, body.neck, up) > cues.LYING_TRUNK
+            return ("standing", PASSING) if upright else None
         return cue
 
     def _from_movement(self, body: Body, up: Vector) -> Cue | None:

@@ -93,6 +93,13 @@ def test_a_trackers_glitches_cause_no_flicker():
     assert postures(joints) == ["standing"]
 
 
+def test_the_floor_overrules_legs_that_are_astray():
+    standing, seated = acted("stand"), acted("sit")
+    lift = standing[0, sk.HEAD] - seated[0, sk.HEAD]
+    assert postures(seated + lift, floor=True) == ["standing"]
+    assert postures(standing - 1.3 * lift, floor=True) == ["sitting"]
+
+
 def test_someone_without_a_skeleton_has_a_posture_and_a_height():
     camera = Camera(1.5, 15)
     renderer, build = (
