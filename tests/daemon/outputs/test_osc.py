@@ -81,5 +81,5 @@ def test_a_receiver_needs_a_port():
 
 def test_a_missing_library_names_its_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "pythonosc", None)
-    with pytest.raises(KinactError, match=r"pip install 'kinact\[osc\]'"):
+    with pytest.raises(KinactError, match=r'pip install "kinact\[osc\]"'):
         OscOutput(OscConfig("127.0.0.1:9000"), "hall")
