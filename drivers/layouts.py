@@ -72,6 +72,7 @@ _PROPORTIONS = [
         (body.SHOULDER_LEFT, body.SHOULDER_RIGHT, 0.33), (body.HIP_LEFT, body.HIP_RIGHT, 0.17),
         (body.SHOULDER_LEFT, body.ELBOW_LEFT, 0.26), (body.ELBOW_LEFT, body.HAND_LEFT, 0.31),
         (body.HIP_LEFT, body.KNEE_LEFT, 0.43), (body.KNEE_LEFT, body.ANKLE_LEFT, 0.38),
+        (body.HEAD, body.HIP_LEFT, 0.7), (body.HIP_CENTER, body.HIP_LEFT, 0.11),
     )
     for joint, other in ((start, end), (body.MIRRORED[start], body.MIRRORED[end]))
 ]  # fmt: skip
@@ -170,7 +171,8 @@ def misfit(bodies: NDArray) -> float:
     starts, ends, usual = zip(*_PROPORTIONS, strict=True)
     with np.errstate(over="ignore", invalid="ignore"):
         lengths = np.linalg.norm(bodies[:, starts] - bodies[:, ends], axis=2)
-    lengths = lengths[np.all((lengths > 0) & (lengths < 1e9), axis=1)]
+    whole = np.all(np.any(bodies[:, starts + ends], axis=2), axis=1)
+    lengths = lengths[whole & np.all(lengths < 1e9, axis=1) & np.any(lengths, axis=1)]
     if not len(lengths):
         return 2.0
     shares = lengths / lengths.sum(axis=1, keepdims=True)

@@ -84,7 +84,8 @@ def find_orientation(bodies: NDArray) -> Orientation:
         return Orientation()
     away = _depth_axis(bodies)
     up = _up_axis(bodies, away)
-    if up == (1, 1) and away != (2, -1):
+    along_x = away is not None and away[0] == 0 and abs(_rightward(bodies)) < 0.5
+    if up == (1, 1) and away != (2, -1) and not along_x:
         return Orientation(sides_exchanged=_is_mirror_image(bodies))
     if away is None or away[0] == up[0]:
         away = _facing_axis(bodies, up[0])

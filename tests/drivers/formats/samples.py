@@ -34,6 +34,27 @@ MSR += [
     part + side for part in ("Elbow", "Wrist", "Hand", "Knee", "Ankle", "Foot") for side in ("Left", "Right")
 ]
 MSR += ["Head"]
+OPENNI = ["Head", "Neck", "Torso", *(name for name in LIMBS if not name.startswith(("Wrist", "Ankle")))]
+MEDIAPIPE = ["Nose", *(part + side for side in ("Left", "Right") for part in ("EyeInner", "Eye", "EyeOuter"))]
+MEDIAPIPE += [
+    part + side
+    for part in (
+        "Ear",
+        "Mouth",
+        "Shoulder",
+        "Elbow",
+        "Wrist",
+        "Pinky",
+        "Index",
+        "Thumb",
+        "Hip",
+        "Knee",
+        "Ankle",
+        "Heel",
+        "FootIndex",
+    )
+    for side in ("Left", "Right")
+]
 
 
 @cache
@@ -47,10 +68,22 @@ def laid_out(joints, names):
     """The joints in another SDK's order. Those that kinact has no use for sit at a wrong place."""
     neck = "SpineShoulder" if "SpineShoulder" in names else "Neck"
     ours = {name: index for index, name in enumerate(JOINT_NAMES)}
-    ours |= {"SpineBase": 0, "Pelvis": 0, "SpineMid": 1, "SpineNavel": 1, neck: 2}
+    ours |= {"SpineBase": 0, "Pelvis": 0, "SpineMid": 1, "SpineNavel": 1, neck: 2, "Torso": 1}
+    if "FootIndexLeft" in names:
+        for side in ("Left", "Right"):
+            hand = ours[f"Hand{side}"]
+            ours |= {f"Ear{side}": 3, f"Pinky{side}": hand, f"Index{side}": hand}
+            ours[f"FootIndex{side}"] = ours[f"Foot{side}"]
     return np.stack(
         [joints[:, ours[name]] if name in ours else joints[:, 0] + 0.25 for name in names], axis=1
     )
+
+
+def in_axes(joints, axes):
+    """Our joints as a source with these axes gives them."""
+    theirs = np.empty_like(joints)
+    theirs[..., axes.order] = joints * axes.signs
+    return theirs
 
 
 def table(joints=None, times=None, time="time", columns=COLUMNS):
@@ -91,6 +124,25 @@ def write_table(path):
 
 def write_msr(path):
     return save(path, "".join(words(joint, 0.5) for body in laid_out(bodies(), MSR) for joint in body))
+
+
+def write_msr_daily(path):
+    frames = ("40\n" + "".join(words(j, 0) + words(0.5, 0.5, 20000, 0) for j in body) for body in bodies())
+    return save(path, "12 20\n" + "".join(frames))
+
+
+def write_joint_rows(path):
+    rows = (
+        [str(round(index * 1000 / 30)), name, *words(joint).split()]
+        for index, body in enumerate(bodies())
+        for name, joint in zip(JOINT_NAMES, body, strict=True)
+    )
+    return save(path, [["Time", "Joint", "X", "Y", "Z"], *rows])
+
+
+def write_json(path):
+    entries = [{"time": index / 30, "joints": body.tolist()} for index, body in enumerate(bodies())]
+    return save(path, json.dumps(entries))
 
 
 def write_utkinect(path):
@@ -172,6 +224,12 @@ def write_bin(path, images=None):
     return path
 
 
+def write_npy(path, images=None):
+    with path.open("wb") as file:
+        np.save(file, silhouettes() if images is None else images)
+    return path
+
+
 def write_pngs(folder, images=None, name=lambda index: f"depth{index + 8}.png"):
     folder.mkdir()
     for index, image in enumerate(silhouettes() if images is None else images):
@@ -195,6 +253,7 @@ def repack(source, path, **options):
 
 
 SKELETON_WRITERS = (
-    write_table, write_msr, write_utkinect, write_msrc12, write_precog, write_utd, write_ntu, write_kinectron
+    write_table, write_msr, write_utkinect, write_msrc12, write_precog, write_utd, write_ntu, write_kinectron,
+    write_msr_daily, write_json,
 )  # fmt: skip
-DEPTH_WRITERS = (write_v5, write_v73, write_bin)
+DEPTH_WRITERS = (write_v5, write_v73, write_bin, write_npy)

@@ -83,6 +83,7 @@ def write_labels(path):
         write_mcap_without_checksums,
         write_plain_v5,
         write_dated_table,
+        samples.write_joint_rows,
         write_labels,
     ],
 )

@@ -11,11 +11,13 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from kinact.drivers.errors import KinactError
-from kinact.drivers.formats import open_recording
+from kinact.drivers.formats import find_recordings, open_recording
 from kinact.drivers.formats.depth.matlab_arrays import list_arrays
+from kinact.drivers.formats.depth.units import finer_scale
 from kinact.drivers.sensors.optics import KINECT1, TYPICAL
 from tests.drivers.formats import samples
 from tests.drivers.formats.samples import read, silhouettes
+from tests.support import kinact
 
 ROOM = silhouettes() + np.uint16(1500)
 
@@ -181,3 +183,98 @@ def test_the_real_room(data):
     frames = read(data / "ur-fall", depth_scale=6000 / 65535)
     assert frames[1].time == pytest.approx(4 / 30) and not frames[0].segmented
     assert 2000 < np.median(frames[0].depth) < 5000
+
+
+def test_a_damaged_type_in_a_v5_file_is_refused(tmp_path):
+    path = samples.write_v5(tmp_path / "a.mat", compress=False)
+    size = silhouettes().nbytes
+    path.write_bytes(path.read_bytes().replace(struct.pack("<II", 4, size), struct.pack("<II", 77, size)))
+    with pytest.raises(KinactError, match="damaged"):
+        read(path)
+
+
+@pytest.mark.parametrize(
+    "stored",
+    [
+        np.asarray,
+        np.asfortranarray,
+        lambda a: a.transpose(1, 2, 0),
+        lambda a: a[..., None],
+        lambda a: a / 1000,
+    ],
+)
+def test_a_numpy_clip_in_any_order_and_in_metres(tmp_path, stored):
+    images = silhouettes(20, (240, 320))
+    np.save(tmp_path / "a.npy", stored(images))
+    np.testing.assert_array_equal(depths(tmp_path / "a.npy"), images)
+
+
+@pytest.mark.parametrize("array", [np.ones((50, 20, 3)), np.ones((24, 32)), np.array([{}], object)])
+def test_other_numpy_arrays_are_refused_and_passed_over_in_a_folder(tmp_path, array):
+    np.save(tmp_path / "a.npy", array)
+    with pytest.raises(KinactError, match=r"frames, rows, columns|holds objects"):
+        read(tmp_path / "a.npy")
+    assert find_recordings(tmp_path) == []
+
+
+@pytest.mark.parametrize("suffix", [".mat", ".npy"])
+def test_a_file_for_each_frame_is_one_recording_and_a_file_for_each_clip_is_not(tmp_path, suffix):
+    for folder, arrays_ in (("frames", ROOM), ("clips", [ROOM.transpose(1, 2, 0)] * 3)):
+        (tmp_path / folder).mkdir()
+        for index, array in enumerate(arrays_):
+            path = tmp_path / folder / f"depth1_{index + 8}{suffix}"
+            np.save(path, array) if suffix == ".npy" else scipy.io.savemat(path, {"z": array, "time": 1})
+    assert find_recordings(tmp_path) == [tmp_path / "frames"]
+    np.testing.assert_array_equal(depths(tmp_path / "frames"), ROOM)
+    (tmp_path / "frames" / f"depth1_9{suffix}").write_bytes(b"")
+    with pytest.raises(KinactError, match=r"depth1_9\.\w+ is damaged"):
+        read(tmp_path / "frames")
+
+
+def test_msr_daily_activity_has_player_ids_between_its_rows_and_pairs_with_its_skeletons(tmp_path):
+    images = silhouettes(12) + np.uint16(1500)
+    rows = b"".join(row.astype("<i4").tobytes() + bytes([1] * 32) for image in images for row in image)
+    (tmp_path / "a01_depth.bin").write_bytes(struct.pack("<iii", 12, 32, 24) + rows)
+    samples.write_msr_daily(tmp_path / "a01_skeleton.txt")
+    np.testing.assert_array_equal(depths(tmp_path / "a01_depth.bin"), images)
+    samples.assert_reads(tmp_path / "a01_depth.bin")
+    frame = read(tmp_path / "a01_depth.bin", pair=False)[1]
+    assert frame.time == 1 / 30 and frame.intrinsics.metric
+
+
+def near_room():
+    """A Kinect v1's view of a slope from 0.7 to 1.9 m, in millimetres that are not rounded."""
+    raw = np.rint(1089.4 - 345.5 / np.linspace(0.7, 1.9, 480))
+    return np.tile(345_500 / (1089.4 - raw)[:, None], (2, 1, 640))
+
+
+@pytest.mark.parametrize("stored", [np.rint(near_room() * 5), np.rint(near_room())[:, :424, :512] * 5])
+def test_a_near_room_at_5000_units_a_metre_is_not_taken_for_millimetres(tmp_path, stored):
+    folder = samples.write_pngs(tmp_path / "room", stored.astype(np.uint16))
+    with pytest.raises(KinactError, match=r"5000 units a metre.*depth_scale=0\.2"):
+        read(folder)
+    np.testing.assert_allclose(depths(folder, depth_scale=0.2), stored / 5, atol=0.6)
+    assert read(samples.write_pngs(tmp_path / "mm", np.rint(stored / 5).astype(np.uint16)))[
+        0
+    ].intrinsics.metric
+
+
+def test_a_room_with_nobody_in_it_names_the_likely_unit(tmp_path):
+    noise = np.random.default_rng(0).integers(4000, 9000, (3, 120, 160), np.uint16)
+    message = kinact("detect", samples.write_pngs(tmp_path / "room", noise)).stderr
+    assert "nobody was seen" in message and "depth_scale=" in message and "would be 0.2" in message
+
+
+def test_a_person_of_impossible_size_names_the_likely_unit(tmp_path, caplog):
+    images = np.zeros((2, 240, 320), np.uint16)
+    images[:, 5:235, 130:190] = 1900
+    read(samples.write_pngs(tmp_path / "mm", images))
+    assert not caplog.text
+    read(samples.write_pngs(tmp_path / "fifths", images * 5))
+    assert "would be 7.5 m tall. Check --read depth_scale=0.2" in caplog.text
+
+
+@pytest.mark.parametrize("room", ["close-up", "corridor", "lab-queue", "office"])
+def test_real_rooms_are_millimetres_and_would_be_noticed_in_fifths(data, room):
+    image = next(open_recording(data / "rooms" / room).frames()).depth
+    assert finer_scale(image) is None and finer_scale(image.astype(int) * 5) == 0.2

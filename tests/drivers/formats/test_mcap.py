@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 from dataclasses import replace
@@ -208,3 +209,27 @@ def test_a_stored_file_of_version_1_keeps_opening():
     (person,) = last.people
     assert (person.id, person.mask.cut(last.depth).sum(), person.confidence.sum()) == (1, 538098, 20.0)
     np.testing.assert_allclose(person.joints[3], [0.0231, 0.4722, 2.7609], atol=1e-4)
+
+
+def test_the_frame_schema_gives_every_field_a_plain_type_as_viewers_need(tmp_path):
+    def check(schema, value):
+        assert not {"$ref", "anyOf", "oneOf"} & schema.keys()
+        kinds = {
+            "object": dict,
+            "array": list,
+            "string": str,
+            "boolean": bool,
+            "integer": int,
+            "number": float,
+        }
+        assert isinstance(value, kinds[schema["type"]])
+        for name, field in value.items() if isinstance(value, dict) else ():
+            check(schema["properties"][name], field)
+        for item in value if isinstance(value, list) else ():
+            check(schema["items"], item)
+
+    with record(tmp_path / "a.mcap", full_frames(9)).open("rb") as file:
+        messages = list(make_reader(file).iter_messages([layout.FRAMES]))
+    assert len(messages) == 9 and b"null" not in messages[0][0].data
+    for schema, _, message in messages:
+        check(json.loads(schema.data), json.loads(message.data))
