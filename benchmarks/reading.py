@@ -1,10 +1,13 @@
 """Time and memory of reading each recording format: `python -m benchmarks.reading`.
 
-Files are made from the simulated performer. Times are CPU times, and include opening the file.
+Files are made from the simulated performer. Times are CPU times, the best of three, and include opening the file.
 """
 
+import gc
+import json
 import tempfile
 import time
+import timeit
 import tracemalloc
 from collections.abc import Callable, Iterator
 from itertools import cycle, islice
@@ -17,6 +20,7 @@ import scipy.io
 from kinact.drivers.formats import open_recording, write_recording
 from kinact.drivers.frame import Frame
 from kinact.drivers.simulator.performer import DEMO, Performance
+from kinact.drivers.skeleton import JOINT_NAMES
 
 #: Frames in the short file of each kind. The long one has ten times as many.
 SKELETON_FRAMES, DEPTH_FRAMES = 1800, 15
@@ -44,6 +48,23 @@ def write_msrc12(path: Path, frames: Iterator[Frame]) -> None:
     np.savetxt(path, rows, fmt=["%d", *["%.3f"] * 80])
 
 
+def write_joint_rows(path: Path, frames: Iterator[Frame]) -> None:
+    rows = (
+        f"{frame.time:.4f},{name},{x:.4f},{y:.4f},{z:.4f}\n"
+        for frame in frames
+        for name, (x, y, z) in zip(JOINT_NAMES, frame.people[0].joints.tolist(), strict=True)
+    )
+    path.write_text("time,joint,x,y,z\n" + "".join(rows))
+
+
+def write_json(path: Path, frames: Iterator[Frame]) -> None:
+    path.write_text(json.dumps([frame.people[0].joints.astype(float).round(4).tolist() for frame in frames]))
+
+
+def write_npy(path: Path, frames: Iterator[Frame]) -> None:
+    np.save(path, [frame.depth for frame in frames])
+
+
 def write_matlab(path: Path, frames: Iterator[Frame]) -> None:
     scipy.io.savemat(path, {"d_depth": np.dstack([frame.depth for frame in frames])}, do_compression=True)
 
@@ -58,12 +79,15 @@ SKELETON_FILES: dict[str, Writer] = {
     "kinact.csv": write_recording,
     "decimal-commas.csv": write_spreadsheet,
     "newest-first.csv": write_newest_first,
+    "row-per-joint.csv": write_joint_rows,
+    "frames.json": write_json,
     "msrc-12.txt": write_msrc12,
     "skeletons.mcap": write_recording,
 }
 DEPTH_FILES: dict[str, Writer] = {
     "depth.mcap": write_recording,
     "depth.mat": write_matlab,
+    "depth.npy": write_npy,
     "pngs": write_pngs,
 }
 
@@ -74,9 +98,10 @@ def read_all(path: Path) -> int:
 
 def measure(path: Path) -> tuple[float, float]:
     """Microseconds for each frame, and the peak of memory in MB."""
-    began = time.process_time()
-    count = read_all(path)
-    cost = (time.process_time() - began) / count * 1e6
+    cost = min(
+        timeit.repeat(lambda: read_all(path), timer=time.process_time, number=1, repeat=3, setup=gc.enable)
+    )
+    cost *= 1e6 / read_all(path)
     tracemalloc.start()
     read_all(path)
     peak = tracemalloc.get_traced_memory()[1]

@@ -183,4 +183,4 @@ def likely_layout(joints: NDArray, expected: str | None = None) -> str:
     """The layout of bodies (N, J, 3): the `expected` or default one, unless only another makes them human."""
     names = [expected] * bool(expected) + layouts_of(joints.shape[1])
     errors = np.array([misfit(to_skeleton(joints, name)) for name in names])
-    return str(names[int(errors.argmin()) if errors.min() < min(MAX_MISFIT, errors[0] / 2) else 0])
+    return str(names[int(errors.argmin()) if errors.min() < min(MAX_MISFIT, errors[0] - 0.06) else 0])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,15 +49,18 @@ def candidates(header: list[str], patterns: tuple[str, ...], chosen: str | None)
     """The columns whose names fit, best first; or else just the one that the user has `chosen`."""
     names = [squash(name) for name in header]
     if chosen is None:
-        fits = (
-            i for pattern in patterns for i, name in enumerate(names) if name and re.fullmatch(pattern, name)
-        )
-        return list(dict.fromkeys(fits))
+        return list(_fitting(tuple(names), patterns))
     if squash(chosen) in names:
         return [names.index(squash(chosen))]
     if chosen.lower() == "none":
         return []
     raise FormatError(f"it has no column named {quote(chosen)}. Check the --read option that names it.")
+
+
+@lru_cache(maxsize=16)
+def _fitting(names: tuple[str, ...], patterns: tuple[str, ...]) -> tuple[int, ...]:
+    fits = (i for pattern in patterns for i, name in enumerate(names) if name and re.fullmatch(pattern, name))
+    return tuple(dict.fromkeys(fits))
 
 
 class CoarseClockError(FormatError):
@@ -116,5 +120,5 @@ class TimeColumn:
 
 def spelled_out(cells: list[str]) -> bool:
     """Whether most of a column's times carry their own units."""
-    filled = [cell for cell in cells if cell.strip()]
+    filled = [cell for cell in cells if cell.strip()][:32]
     return sum(map(is_spelled_out, filled)) * 2 > len(filled)

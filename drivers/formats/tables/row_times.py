@@ -66,7 +66,8 @@ class RowTimes:
         """Whether the rows are out of order. With several people, that takes a pass over the file."""
         if self.time is None:
             return False
-        head = [Block(self._head)] if self.person is None else self._table.blocks(self.cells, None)
+        alone = self.person is None or self._table.has_one_value(self.person)
+        head = [Block(self._head)] if alone else self._table.blocks(self.cells, None)
         return needs_sorting(
             chain.from_iterable(
                 zip(times.tolist(), repeat(ONLY_PERSON) if ids is None else ids.tolist(), strict=False)

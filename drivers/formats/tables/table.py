@@ -98,6 +98,18 @@ class Table:
             if rows := list(self._rows(iter(batch), lines)):
                 yield Block(rows)
 
+    def has_one_value(self, column: int) -> bool:
+        """Whether a quick look at the lines shows that all have the same text in this column, or none."""
+        separator, seen = self.separator.strip(" ") or None, {""}
+        for lines in blocks(islice(read_lines(self.path), self.line, None), BLOCK):
+            try:
+                seen |= {line.split(separator, column + 1)[column] for line in lines}
+            except IndexError:
+                return False
+            if len(seen) > 2 or '"' in lines[0]:
+                return False
+        return True
+
     def _lines(self) -> Iterator[tuple[int, str]]:
         return enumerate(islice(read_lines(self.path), self.line, None), self.line + 1)
 
@@ -156,6 +168,9 @@ class DerivedTable(Table):
 
     def blocks(self, cells: int, mark: str | None) -> Iterator[Block]:
         return map(Block, blocks(self.rows(), BLOCK))
+
+    def has_one_value(self, column: int) -> bool:
+        return False
 
 
 @lru_cache(maxsize=4096)

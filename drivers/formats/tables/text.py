@@ -2,7 +2,8 @@
 
 import struct
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -21,16 +22,20 @@ T = TypeVar("T")
 
 _FLOATS = msgspec.json.Decoder(list[float])
 #: Ends each row among the numbers of a block, so that one of another width shows.
-_ROW_END = 1e308
+_ROW_END = 7e21
 
 
 def read_lines(path: Path) -> Iterator[str]:
     """Stream the lines of a UTF-8 file, whichever way they end."""
+    return chain.from_iterable(_runs_of_lines(path))
+
+
+def _runs_of_lines(path: Path) -> Iterator[list[str]]:
     with path.open(encoding="utf-8-sig", errors="replace") as file:
-        while line := file.readline(MAX_LINE):
-            if len(line) == MAX_LINE:
+        for lines in blocks(iter(partial(file.readline, MAX_LINE), ""), 32):
+            if max(map(len, lines)) == MAX_LINE:
                 raise FormatError(f"it has a line of over {MAX_LINE} characters, so it is not a table.")
-            yield line
+            yield lines
 
 
 def filled_lines(path: Path) -> Iterator[tuple[int, str]]:
@@ -51,7 +56,7 @@ def parse_plain(lines: list[str], separator: str, mark: str, width: int) -> NDAr
     One call to a JSON parser is five times as fast as numpy's own reader. A last column that is empty is 0.
     """
     open_ended = lines[0].rstrip("\n").endswith(separator)
-    end = "0" * open_ended + f"{separator}1e308"
+    end = "0" * open_ended + f"{separator}7e21"
     text = (end + separator).join(lines) + end
     if mark == "," and "." not in text and separator != ",":
         text = text.replace(",", ".")
