@@ -1,4 +1,4 @@
-"""Joints that a caller hands over as an array: their shape, layout, unit and which way is up."""
+"""Joints that a caller hands over as an array: their shape, layout, gaps, unit and axes."""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -29,13 +29,45 @@ def as_numbers(values: ArrayLike, what: str, shape: str) -> NDArray:
 
 
 def to_skeletons(joints: NDArray, what: str) -> NDArray[np.float32]:
-    """Joints (..., J, 3) of any known layout as ours, (..., 20, 3). A joint at (0, 0, 0) stays missing."""
+    """A copy of joints (..., J, 3) of any known layout as ours, (..., 20, 3)."""
     if not layouts_of(joints.shape[-2]):
         raise InputError(
             f"{what} has {joints.shape[-2]} joints. The known layouts have 15 (OpenNI), 20 (Kinect v1), "
             "25 (Kinect v2), 32 (Azure Kinect) or 33 (MediaPipe)."
         )
     return to_skeleton(joints).copy()
+
+
+def fill_gaps(joints: NDArray) -> NDArray[np.floating]:
+    """A clip (T, J, 3) without its untracked frames, and with each missing joint interpolated over time.
+
+    NaN marks a missing joint, and so does (0, 0, 0), but for a root that the others are measured from. A joint
+    that is never seen goes with its parent, or in a foreign layout with the middle of the body.
+    """
+    finite, placed = np.isfinite(joints).all(axis=2), joints.any(axis=2)
+    tracked = (finite & placed).any(axis=1)
+    joints, finite, placed = (
+        joints[tracked].astype(np.result_type(joints, np.float32)),
+        finite[tracked],
+        placed[tracked],
+    )
+    always_origin = ~placed.any(axis=0)
+    known = finite & (placed | (always_origin if always_origin.sum() == 1 and _is_centred(joints) else False))
+    frames, seen = np.arange(len(joints)), known.any(axis=0)
+    for joint in np.flatnonzero(seen & ~known.all(axis=0)):
+        at = known[:, joint]
+        for axis in range(3):
+            joints[:, joint, axis] = np.interp(frames, frames[at], joints[at, joint, axis])
+    for joint in np.flatnonzero(~seen) if len(joints) else ():
+        has_parent = joint and len(seen) == s.JOINTS
+        joints[:, joint] = joints[:, s.PARENTS[joint]] if has_parent else joints[:, seen].mean(axis=1)
+    return joints
+
+
+def _is_centred(joints: NDArray) -> bool:
+    """Whether the origin lies within the body."""
+    points = joints[np.isfinite(joints).all(axis=2) & joints.any(axis=2)]
+    return bool(len(points) and np.linalg.norm(points.mean(axis=0)) < 2 * np.linalg.norm(points.std(axis=0)))
 
 
 def find_conversion(skeletons: NDArray, layout: int, what: str) -> NDArray[np.float32] | None:
@@ -67,3 +99,21 @@ def find_conversion(skeletons: NDArray, layout: int, what: str) -> NDArray[np.fl
             "camera's image, as in OpenCV, multiply them by (-1, -1, 1)."
         )
     return np.array([-scale, -scale, scale], np.float32)
+
+
+def orientation_fault(skeletons: NDArray, certain: bool = False) -> str | None:
+    """What some seconds of skeletons (N, 20, 3) in metres show to be wrong with their axes, if anything.
+
+    With `certain`, people who may as well be lying down pass.
+    """
+    found = find_orientation(skeletons)
+    if found.sides_exchanged:
+        return (
+            f"The joints show a mirror image: either left and right are exchanged, or x is reversed. {AXES}."
+        )
+    if found.axes == KINECT or (certain and found.may_be_lying):
+        return None
+    return (
+        f"The joints seem to have {found.up} up, and other axes than kinact's. {AXES}. If so, convert them "
+        f"with joints[..., {list(found.axes.order)}] * {found.axes.signs}."
+    )

@@ -132,6 +132,7 @@ class Engine:
     def restart(self) -> list[Message]:
         """`reset`, and forget the time, the room and the ids given out too, as when a replay is rewound."""
         self._perception = self._new_perception()
+        vars(self).pop("_pushed", None)
         return self.reset()
 
     def use(self, model: Model) -> None:

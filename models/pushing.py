@@ -10,17 +10,17 @@ from numpy.typing import ArrayLike, NDArray
 
 from kinact.drivers.errors import InputError
 from kinact.drivers.frame import MAX_PEOPLE, Frame, Person
-from kinact.drivers.joint_arrays import AXES, as_numbers, find_conversion, to_skeletons
+from kinact.drivers.joint_arrays import as_numbers, find_conversion, orientation_fault, to_skeletons
+from kinact.drivers.timing import SAME_FRAME
 from kinact.models.perception.cleaning import complete
+from kinact.models.track import MAX_GAP
 
-#: After this many skeletons of which none stands up, or steps that are all longer than `SLOWEST`, say so.
+#: The axes are judged after this many skeletons, and the clock after this many steps that are too long.
 PATIENCE = 30
-#: A longer step between frames, in seconds, empties the windows, so that nothing can be recognised.
-SLOWEST = 0.6
 
 
 class PushedFrames:
-    """Several people may share a time stamp, and each gets a frame of their own with that time.
+    """Several people may share a time stamp, to within 3 ms, and each gets a frame of their own with that time.
 
     `clock` is the engine's cleaning of a frame. It sees each time stamp once, and so repeats, late frames and
     restarts of the clock are treated as in any source.
@@ -34,7 +34,8 @@ class PushedFrames:
         self._now: dict[int, NDArray | None] = {}
         self._before: dict[int, NDArray | None] = {}
         self._conversions: dict[int, NDArray] = {}
-        self._never_upright = self._slow_steps = 0
+        self._first: list[NDArray] = []
+        self._slow_steps = 0
 
     def frame(self, time: float, joints: ArrayLike | None, person: int) -> Frame | None:
         """The frame of one push, or None if it is late or repeats an earlier one."""
@@ -43,7 +44,10 @@ class PushedFrames:
         if not isinstance(person, numbers.Integral):
             raise InputError(f"person must be a whole number, not {person!r:.40}.")
         skeleton = None if joints is None else self._skeleton(joints)
-        first = time != self._stamp
+        # People may be stamped one by one, as they are read.
+        first = not (
+            time == self._stamp or (abs(time - self._stamp) <= SAME_FRAME and person not in self._now)
+        )
         if first:
             self._advance(float(time))
         if self._instant is None or person in self._now:
@@ -58,7 +62,7 @@ class PushedFrames:
         return Frame(self._instant.time, people, cut=first and self._instant.cut)
 
     def _advance(self, time: float) -> None:
-        self._slow_steps = self._slow_steps + 1 if time - self._stamp > SLOWEST else 0
+        self._slow_steps = self._slow_steps + 1 if time - self._stamp > MAX_GAP else 0
         if self._slow_steps == PATIENCE:
             warnings.warn(
                 f"The frames are {time - self._stamp:g} s apart, too far to recognise anything. "
@@ -77,13 +81,16 @@ class PushedFrames:
                 f"joints must have the shape (J, 3), one person in one frame, not {array.shape}."
             )
         layout, skeleton = len(array), to_skeletons(array, "The skeleton")
-        if layout not in self._conversions:
-            conversion = find_conversion(skeleton[None], layout, "The joints")
-            if conversion is None:
-                self._never_upright += bool(np.nan_to_num(skeleton).any())
-                if self._never_upright == PATIENCE:
-                    self._never_upright += 1
-                    warnings.warn(f"Nobody in these joints has been upright yet. {AXES}.", stacklevel=4)
-                return skeleton
+        conversion = self._conversions.get(layout)
+        if (
+            conversion is None
+            and (conversion := find_conversion(skeleton[None], layout, "The joints")) is not None
+        ):
             self._conversions[layout] = conversion
-        return skeleton * self._conversions[layout]
+        if conversion is not None:
+            skeleton *= conversion
+        if len(self._first) < PATIENCE and np.nan_to_num(skeleton).any():
+            self._first.append(skeleton)
+            if len(self._first) == PATIENCE and (fault := orientation_fault(np.array(self._first))):
+                warnings.warn(fault, stacklevel=4)
+        return skeleton

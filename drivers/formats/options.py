@@ -1,10 +1,12 @@
 """What a user can tell kinact about a file that does not say it itself."""
 
 import re
-from typing import Annotated, Literal, NamedTuple
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
 
+from kinact.drivers.errors import InputError
 from kinact.drivers.layouts import LAYOUTS
 from kinact.drivers.orientation import Axes
 
@@ -81,3 +83,17 @@ class ReadOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 DEFAULTS = ReadOptions()
+
+
+def with_settings(options: ReadOptions, settings: Mapping[str, Any]) -> ReadOptions:
+    """The options with some keys changed, as a caller of the library names them."""
+    if not settings:
+        return options
+    if unknown := settings.keys() - ReadOptions.__struct_fields__:
+        keys = ", ".join(ReadOptions.__struct_fields__)
+        raise InputError(f"There is no read option {min(unknown)!r}. Choose from: {keys}.")
+    plain = {key: value.item() if hasattr(value, "item") else value for key, value in settings.items()}
+    try:
+        return msgspec.convert(msgspec.structs.asdict(options) | plain, ReadOptions, strict=False)
+    except msgspec.ValidationError as error:
+        raise InputError(f"A read option is wrong: {error}.") from error

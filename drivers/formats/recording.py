@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from kinact.drivers.arrays import Arrays, gather
 from kinact.drivers.errors import KinactError
 from kinact.drivers.formats.options import ReadOptions
 from kinact.drivers.frame import Frame, Input
@@ -121,6 +122,16 @@ class Recording(ABC):
             "%s: %s %d is dropped, as its time does not fit its neighbours'.%s",
             *(self.path, self.row_name, row, " Further ones are not named." * bool(more)),
         )
+
+    def __iter__(self) -> Iterator[Frame]:
+        return self.frames()
+
+    def arrays(self, person: int | None = None, depth: bool = True) -> Arrays:
+        """All frames at once: `times` (T,), one person's `joints` (T, 20, 3) and, if wanted, `depth` (T, H, W).
+
+        `person` is an id, which is needed only if several people are in view together.
+        """
+        return gather(running_on(self.frames()), str(self.path), person, "skeleton" in self.inputs, depth)
 
     @cached_property
     def duration(self) -> float:

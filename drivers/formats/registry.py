@@ -1,8 +1,11 @@
 """Recognises a recording's format from its content. A new format is one module, and one line in `FORMATS`."""
 
 from collections.abc import Callable
+from os import PathLike
 from pathlib import Path
+from typing import Any
 
+from kinact.drivers.files import as_path
 from kinact.drivers.formats.datasets.kinectron import Kinectron
 from kinact.drivers.formats.datasets.msr_daily import MsrDaily
 from kinact.drivers.formats.datasets.ntu import NtuSkeleton
@@ -13,7 +16,7 @@ from kinact.drivers.formats.depth.images import DepthRecording
 from kinact.drivers.formats.depth.matlab import is_matlab, open_matlab
 from kinact.drivers.formats.depth.msr_bin import MsrBin
 from kinact.drivers.formats.mcap.reader import McapRecording
-from kinact.drivers.formats.options import DEFAULTS, ReadOptions
+from kinact.drivers.formats.options import DEFAULTS, ReadOptions, with_settings
 from kinact.drivers.formats.pairs import PairedRecording, find_pair
 from kinact.drivers.formats.recording import HEAD, FormatError, Probe, Recording, reading
 from kinact.drivers.formats.tables.skeleton_table import SkeletonTable
@@ -50,8 +53,14 @@ FOREIGN: dict[bytes | tuple[bytes, ...], str] = {
 }
 
 
-def open_recording(path: Path, options: ReadOptions = DEFAULTS) -> Recording:
-    """Open a recording of any format. Either file of a pair opens the pair."""
+def open_recording(
+    path: str | PathLike[str], options: ReadOptions = DEFAULTS, **read_options: Any
+) -> Recording:
+    """Open a recording of any format, for its `frames()` or its `arrays()`. Either file of a pair opens the pair.
+
+    `read_options` are the keys of `--read`, such as `fps=15` or `depth_scale=0.2`.
+    """
+    path, options = as_path(path), with_settings(options, read_options)
     if options.pair and (pair := find_pair(path)):
         skeleton, depth = (_open_file(file, options) for file in pair)
         if skeleton.inputs == {"skeleton"} and isinstance(depth, DepthRecording):

@@ -7,8 +7,6 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-cv2.setNumThreads(0)
-
 #: A smaller change of a map's value is never motion. Otsu's method alone splits even pure noise in two.
 FLOOR = 35
 

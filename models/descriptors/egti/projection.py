@@ -6,8 +6,6 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-cv2.setNumThreads(0)
-
 #: The side of every map, in cells.
 SIZE = 32
 #: How full a cell of a clip's maps must be to be fully lit; see `project`.

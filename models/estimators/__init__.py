@@ -1,0 +1,1 @@
+"""The descriptors and the classifier of cut clips, as scikit-learn estimators."""
