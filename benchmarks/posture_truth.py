@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks import data_folder
-from benchmarks.datasets import cached, numbers, utkinect_spans
+from benchmarks.datasets import cached, numbers
 from kinact.drivers.formats import open_recording
+from kinact.drivers.formats.datasets.intervals import utkinect_spans
 from kinact.drivers.skeleton import HEAD, HIP_LEFT
 from kinact.models.track import read_tracks
 

@@ -11,6 +11,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from kinact.drivers.layouts import to_skeleton
 from kinact.drivers.skeleton import JOINTS
 
 #: What a source can deliver and a model can be fed.
@@ -74,7 +75,8 @@ class Mask:
 class Person:
     """Someone in view, known by skeleton, by depth pixels or by both.
 
-    `joints` is float32 (20, 3); a source marks a missing joint with NaN. `confidence` is (20,): 1 tracked,
+    `joints` is float32 (20, 3), and is converted if it is given in another known layout.
+    A source marks a missing joint with NaN. `confidence` is (20,): 1 tracked,
     0.5 inferred, 0 missing, and None when the source does not tell. `centre` is the middle of the
     person's pixels, in metres, for someone without a skeleton.
     """
@@ -86,8 +88,10 @@ class Person:
     centre: NDArray[np.float32] | None = None
 
     def __post_init__(self) -> None:
-        if self.joints is not None and self.joints.shape != (JOINTS, 3):
-            raise ValueError(f"joints must have the shape ({JOINTS}, 3), not {self.joints.shape}")
+        if self.joints is not None and getattr(self.joints, "shape", None) != (JOINTS, 3):
+            self.joints = to_skeleton(self.joints)
+            if self.joints.ndim != 2:
+                raise ValueError(f"joints must have the shape (J, 3) of one frame, not {self.joints.shape}")
         if self.confidence is not None and self.confidence.shape != (JOINTS,):
             raise ValueError(f"confidence must have the shape ({JOINTS},), not {self.confidence.shape}")
 

@@ -1,17 +1,22 @@
 """Joints that a caller hands over as an array: their shape, layout, gaps, unit and axes."""
 
+import warnings
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from kinact.drivers import skeleton as s
 from kinact.drivers.errors import InputError
 from kinact.drivers.layouts import layouts_of, to_skeleton
+from kinact.drivers.orientation import KINECT, find_orientation
 
 AZURE, MEDIAPIPE = 32, 33
 #: The least and the greatest length, in metres, from the hip centre to the head.
 TRUNK = (0.1, 2.0)
 #: A trunk counts as upright or inverted if its cosine with the y axis is beyond this.
 VERTICAL = 0.6
+#: A stream is judged by its first so many skeletons.
+FIRST_SKELETONS = 30
 AXES = "kinact needs y up, z away from the sensor, and the right hand of someone who faces it at the larger x"
 
 
@@ -44,7 +49,7 @@ def fill_gaps(joints: NDArray) -> NDArray[np.floating]:
     NaN marks a missing joint, and so does (0, 0, 0), but for a root that the others are measured from. A joint
     that is never seen goes with its parent, or in a foreign layout with the middle of the body.
     """
-    finite, placed = np.isfinite(joints).all(axis=2), joints.any(axis=2)
+    finite, placed = np.asarray(np.isfinite(joints).all(axis=2)), np.asarray(joints.any(axis=2))
     tracked = (finite & placed).any(axis=1)
     joints, finite, placed = (
         joints[tracked].astype(np.result_type(joints, np.float32)),
@@ -117,3 +122,26 @@ def orientation_fault(skeletons: NDArray, certain: bool = False) -> str | None:
         f"The joints seem to have {found.up} up, and other axes than kinact's. {AXES}. If so, convert them "
         f"with joints[..., {list(found.axes.order)}] * {found.axes.signs}."
     )
+
+
+class AxesCheck:
+    """Warns, once, if a stream's first skeletons have other axes or another unit than ours."""
+
+    def __init__(self) -> None:
+        self._first: list[NDArray] = []
+        self.done = False
+
+    def add(self, skeleton: NDArray | None, doubts: bool) -> None:
+        """Take a skeleton (20, 3). With `doubts`, also warn of what might be a person who lies down."""
+        if self.done or skeleton is None or not np.nan_to_num(skeleton).any():
+            return
+        self._first.append(skeleton.copy())
+        self.done = len(self._first) == FIRST_SKELETONS
+        if self.done:
+            try:
+                find_conversion(np.array(self._first), s.JOINTS, "The joints")
+                fault = orientation_fault(np.array(self._first)) if doubts else None
+            except InputError as error:
+                fault = str(error)
+            if fault:
+                warnings.warn(fault, stacklevel=2)

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from kinact.client.messages import Message, Origin
 from kinact.drivers.errors import InputError, KinactError
 from kinact.drivers.frame import Frame, Input, Person
+from kinact.drivers.joint_arrays import AxesCheck
 from kinact.models.messages import MessageFactory
 from kinact.models.perception.pipeline import Perception
 from kinact.models.perception.posture import PostureChange, PostureTracker, Vertical
@@ -81,6 +82,11 @@ class Engine:
         wants: Callable[[str], bool] = _events_only,
     ) -> None:
         model = load_model(model) if model is None or isinstance(model, str | PathLike) else model
+        if not isinstance(model, Model):
+            raise InputError(
+                f"model must be a Model or its path, not {type(model).__name__}. "
+                "An ActionClassifier gives one with to_model()."
+            )
         self._sensitivity = dict(sensitivity) if isinstance(sensitivity, Mapping) else {"*": sensitivity}
         self._settings = labels or {}
         self.model = model
@@ -94,6 +100,7 @@ class Engine:
         self._wants = wants
         self._new_perception = partial(Perception, track=track)
         self._perception = self._new_perception()
+        self._axes = AxesCheck()
         self._selection = Selection(follow, zone)
         self._vertical = Vertical()
         self._watched: dict[int, _Watched] = {}
@@ -102,6 +109,8 @@ class Engine:
         """The messages that a frame causes. One that repeats an earlier time is skipped, and `latest` stays."""
         if not isinstance(raw, Frame):
             raise InputError(f"process takes a Frame, not {type(raw).__name__}. For an array, call push.")
+        for person in () if self._axes.done else raw.people:
+            self._axes.add(person.joints, doubts=False)
         return self._recognise([self._perception.process(raw)])
 
     def process_all(self, frames: Iterable[Frame]) -> Iterator[Message]:
@@ -115,6 +124,8 @@ class Engine:
         `joints` is (J, 3) in metres with y up, for J of 15, 20, 25, 32 or 33; NaN marks a missing joint. Push
         everyone in a frame with the same `time`, and None for a frame with nobody, so that people can leave.
         """
+        if "skeleton" not in self.model.inputs:
+            raise InputError("This model needs depth, and push gives skeletons. Give Frames to process.")
         return self._recognise([self._pushed.frame(time, joints, person)])
 
     @cached_property

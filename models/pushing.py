@@ -10,12 +10,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from kinact.drivers.errors import InputError
 from kinact.drivers.frame import MAX_PEOPLE, Frame, Person
-from kinact.drivers.joint_arrays import as_numbers, find_conversion, orientation_fault, to_skeletons
+from kinact.drivers.joint_arrays import AxesCheck, as_numbers, find_conversion, to_skeletons
 from kinact.drivers.timing import SAME_FRAME
 from kinact.models.perception.cleaning import complete
 from kinact.models.track import MAX_GAP
 
-#: The axes are judged after this many skeletons, and the clock after this many steps that are too long.
+#: After this many steps in a row that are too long to recognise anything, say so.
 PATIENCE = 30
 
 
@@ -34,7 +34,7 @@ class PushedFrames:
         self._now: dict[int, NDArray | None] = {}
         self._before: dict[int, NDArray | None] = {}
         self._conversions: dict[int, NDArray] = {}
-        self._first: list[NDArray] = []
+        self._axes = AxesCheck()
         self._slow_steps = 0
 
     def frame(self, time: float, joints: ArrayLike | None, person: int) -> Frame | None:
@@ -89,8 +89,5 @@ class PushedFrames:
             self._conversions[layout] = conversion
         if conversion is not None:
             skeleton *= conversion
-        if len(self._first) < PATIENCE and np.nan_to_num(skeleton).any():
-            self._first.append(skeleton)
-            if len(self._first) == PATIENCE and (fault := orientation_fault(np.array(self._first))):
-                warnings.warn(fault, stacklevel=4)
+        self._axes.add(skeleton, doubts=True)
         return skeleton

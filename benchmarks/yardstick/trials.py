@@ -8,6 +8,7 @@ from functools import cache
 import numpy as np
 
 from benchmarks import datasets
+from kinact.drivers.formats.datasets.catalogue import MSRC12_LABELS
 from kinact.drivers.formats.labels import Span
 from kinact.models.evaluation.events import GRACE, Tally
 from kinact.models.track import RATE, Track
@@ -93,7 +94,7 @@ def by_gesture(person: int) -> dict[str, list[Trial]]:
 
 def msrc12_sample() -> list[Trial]:
     """Three files of each even subject, which go round the twelve gestures in turn."""
-    wanted = ((2 + 2 * (turn // 3), datasets.MSRC12_LABELS[turn % 12]) for turn in range(30))
+    wanted = ((2 + 2 * (turn // 3), MSRC12_LABELS[turn % 12]) for turn in range(30))
     return [file for person, label in wanted for file in by_gesture(person).get(label, [])[:1]]
 
 

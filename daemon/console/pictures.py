@@ -43,7 +43,6 @@ def depth_picture(frame: Frame) -> dict[str, Any] | None:
         return None
     import cv2
 
-    cv2.setNumThreads(0)
     height, width = frame.depth.shape
     depth: NDArray = frame.depth
     if not lens.metric:

@@ -1,10 +1,11 @@
 """Writes frames as a skeleton CSV or as MCAP."""
 
 from collections.abc import Iterable
+from os import PathLike
 from pathlib import Path
 
 from kinact.drivers.errors import KinactError
-from kinact.drivers.files import atomic_output
+from kinact.drivers.files import as_path, atomic_output
 from kinact.drivers.frame import Frame
 from kinact.drivers.skeleton import JOINT_NAMES, JOINTS
 
@@ -13,8 +14,9 @@ CHUNK_SECONDS = 10.0
 CSV_HEADER = ",".join(["time", "person", *(f"{joint}_{axis}" for joint in JOINT_NAMES for axis in "xyz")])
 
 
-def write_recording(path: Path, frames: Iterable[Frame]) -> None:
+def write_recording(path: str | PathLike[str], frames: Iterable[Frame]) -> None:
     """Write all frames in the format that the suffix names. The file appears only once it is whole."""
+    path = as_path(path)
     writer = _write_mcap if holds_depth(path) else _write_csv
     with atomic_output(path) as temporary:
         writer(temporary, frames)

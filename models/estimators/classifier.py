@@ -114,11 +114,11 @@ class ActionClassifier(ClassifierMixin, ClipEstimator):
         """
         check_is_fitted(self)
         if self._model is None:
-            examples, *settings = self._training
+            examples, recipe, choices, seed, effort = self._training
             names = {str(label): check_label(str(label)) for label in self.classes_}
             if len(set(map(label_key, names.values()))) < len(names):
                 raise InputError(f"Some of the labels {', '.join(names)} differ only in case or spacing.")
-            self._model = train(_renamed(examples, names), *settings)
+            self._model = train(_renamed(examples, names), recipe, choices=choices, seed=seed, effort=effort)
         return self._model
 
     def save(self, path: str | PathLike[str]) -> None:

@@ -8,9 +8,10 @@ import pytest
 from kinact.client import Action, Presence
 from kinact.drivers.errors import InputError
 from kinact.drivers.formats import open_recording, write_recording
-from kinact.drivers.layouts import LAYOUTS, joint_map, layouts_of
+from kinact.drivers.frame import Frame, Person
 from kinact.drivers.simulator.performer import Performance
 from kinact.models.engine import Engine
+from tests.models.layouts import in_layout
 from tests.models.released import STORED
 from tests.support import kinact
 
@@ -23,12 +24,6 @@ def pushed(clip, engine=None, start=0.0):
     engine = engine or Engine(MODEL)
     messages = [m for index, joints in enumerate(clip) for m in engine.push(start + index / 30, joints)]
     return [message.label for message in messages if isinstance(message, Action)]
-
-
-def in_layout(count):
-    joints = np.repeat(JOINTS[:, 3:4], count, axis=1)
-    joints[:, joint_map(LAYOUTS[layouts_of(count)[0]]).sources[:, 0]] = JOINTS
-    return joints
 
 
 def test_pushing_three_people_gives_what_detect_prints(tmp_path):
@@ -63,13 +58,32 @@ def test_a_repeated_push_is_skipped_and_a_clock_may_restart():
     assert pushed(JOINTS, engine, 101) == pushed(JOINTS, engine, 0) == ["wave", "kick"]
 
 
-@pytest.mark.parametrize("count", [25, 32])
-def test_other_layouts_give_the_same_actions(count):
-    assert pushed(in_layout(count)) == ["wave", "kick"]
+@pytest.mark.parametrize("layout", ["openni", "kinect2", "azure", "mediapipe"])
+def test_other_trackers_give_the_same_actions(layout):
+    assert pushed(in_layout(JOINTS, layout)) == ["wave", "kick"]
 
 
-def test_the_azure_kinects_own_axes_and_millimetres_are_converted():
-    assert pushed(in_layout(32) * (-1000, -1000, 1000)) == ["wave", "kick"]
+def test_people_who_are_stamped_one_by_one_all_count():
+    engine = Engine(MODEL)
+    messages = [
+        message
+        for index, joints in enumerate(JOINTS)
+        for person, lag in ((1, 0.001), (2, 0.002), (3, 0))
+        for message in engine.push(index / 30 + lag, joints, person)
+    ]
+    assert sorted(m.person for m in messages if isinstance(m, Action)) == [1, 1, 2, 2, 3, 3]
+
+
+def test_whole_frames_that_are_upside_down_are_not_met_with_silence():
+    engine = Engine(MODEL)
+    with pytest.warns(UserWarning, match="upside down"):
+        for index, joints in enumerate(JOINTS * (1, -1, 1)):
+            engine.process(Frame(index / 30, (Person(1, joints),)))
+
+
+def test_a_model_of_depth_refuses_skeletons():
+    with pytest.raises(InputError, match="needs depth"):
+        Engine(STORED / "v1-egti.kinact").push(0, JOINTS[0])
 
 
 def test_a_handstand_is_no_error_once_someone_has_stood():
@@ -97,7 +111,7 @@ def test_what_cannot_be_used_is_named(arguments, cause):
 
 
 def test_z_up_and_milliseconds_are_not_met_with_silence():
-    with pytest.warns(UserWarning, match="upright yet. kinact needs y up"):
+    with pytest.warns(UserWarning, match="z up.*kinact needs y up"):
         pushed(JOINTS[..., [0, 2, 1]])
     engine = Engine(MODEL)
     with pytest.warns(UserWarning, match="33 s apart.*in seconds"):

@@ -13,7 +13,8 @@ from kinact.drivers.formats.datasets.skeleton_text import MSR_FPS
 from kinact.drivers.formats.labelled import Labelled
 from kinact.drivers.formats.labels import Span, check_label
 from kinact.drivers.formats.options import ReadOptions
-from kinact.drivers.formats.recording import DEFAULT_FPS, reading
+from kinact.drivers.formats.recording import DEFAULT_FPS, NO_FRAMES, reading
+from kinact.drivers.formats.registry import open_recording
 from kinact.drivers.frame import Input
 
 MSR_ACTION3D_LABELS = (
@@ -72,6 +73,16 @@ def _msr_action3d(path: Path, name: re.Match[str], options: ReadOptions) -> list
     return [] if damaged else _numbered(MSR_ACTION3D_LABELS, path, name, options)
 
 
+def _msr_gesture3d(path: Path, name: re.Match[str], options: ReadOptions) -> list[Labelled]:
+    try:
+        open_recording(path, options)
+    except KinactError as error:
+        if str(error.__cause__) != NO_FRAMES:  # The set was published with three empty files.
+            raise
+        return []
+    return _clip(path, name, f"sign{(int(name['number']) + 2) // 3:02}")
+
+
 def _florence(path: Path, name: re.Match[str], _: ReadOptions) -> list[Labelled]:
     return [
         Labelled(path, FLORENCE_LABELS[clip.action - 1], (), str(clip.subject), index=index)
@@ -110,7 +121,7 @@ PUBLIC_SETS = {
     ),
     "msr-gesture3d": PublicSet(
         r"sub_(?P<depth>depth)_(?P<subject>\d+)_(?P<number>\d+)\.mat",
-        lambda path, name, _: _clip(path, name, f"sign{(int(name['number']) + 2) // 3:02}"),
+        _msr_gesture3d,
         MSR_FPS,
     ),
     "florence3d": PublicSet(r"(?:(?P<clips>skeletal_data)|tr_te_splits)\.mat", _florence, FLORENCE_FPS),
@@ -144,7 +155,7 @@ def label_public_files(
             found.append(replace(take["skeleton"][0], depth=take["depth"][0].path))
         else:
             found += [item for items in take.values() for item in items]
-    return found
+    return sorted(found, key=lambda item: item.path)
 
 
 def _labelled(known: PublicSet, path: Path, name: re.Match[str], options: ReadOptions) -> Sequence[Labelled]:

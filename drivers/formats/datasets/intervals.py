@@ -4,7 +4,7 @@ from itertools import dropwhile, groupby
 from pathlib import Path
 
 from kinact.drivers.formats.labels import Span, check_label
-from kinact.drivers.formats.options import ReadOptions
+from kinact.drivers.formats.options import DEFAULTS, ReadOptions
 from kinact.drivers.formats.recording import DEFAULT_FPS
 from kinact.drivers.formats.tables.text import filled_lines
 
@@ -17,7 +17,7 @@ UTKINECT_LISTS = ("actionLabel_modified.txt", "actionLabel.txt")
 UTKINECT_RATE = 60.0
 
 
-def precog_spans(path: Path, options: ReadOptions) -> list[Span]:
+def precog_spans(path: Path, options: ReadOptions = DEFAULTS) -> list[Span]:
     """The runs of one label in the last column, which has no header."""
     rows = [line.split(";") for _, line in filled_lines(path) if line.strip("; \n")][1:]
     numbers = [int("".join(row[20:21]).strip() or 0) for row in rows]
@@ -30,7 +30,7 @@ def precog_spans(path: Path, options: ReadOptions) -> list[Span]:
     return spans
 
 
-def utkinect_spans(path: Path, options: ReadOptions) -> list[Span]:
+def utkinect_spans(path: Path, options: ReadOptions = DEFAULTS) -> list[Span]:
     """The file's entry in the label list, which counts frame numbers and lies beside it or one folder up."""
     folder = path.absolute().parent
     lists = (place / name for place in (folder, folder.parent) for name in UTKINECT_LISTS)

@@ -1,5 +1,1 @@
-"""Finding people in raw depth images. Importing this loads OpenCV."""
-
-import cv2
-
-cv2.setNumThreads(0)
+"""Finding people in raw depth images. Its modules load OpenCV."""
