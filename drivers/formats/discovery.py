@@ -12,7 +12,7 @@ from kinact.drivers.formats.recording import reading
 from kinact.drivers.formats.registry import is_depth_folder, is_recording
 
 #: Files with these suffixes are meant as recordings, so a damaged one is reported rather than passed over.
-SUFFIXES = frozenset({".csv", ".tsv", ".mcap", ".mat", ".bin", ".skeleton"})
+SUFFIXES = frozenset({".csv", ".tsv", ".mcap", ".mat", ".bin", ".skeleton", ".bag", ".db3"})
 #: Files with these may as well be notes or settings, and count only if their content is a recording's.
 SHARED_SUFFIXES = frozenset({".txt", ".json", ".jsonl", ".dat", ".npy"})
 

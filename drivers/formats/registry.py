@@ -15,6 +15,7 @@ from kinact.drivers.formats.depth.folders import PNG_MAGIC, FreenectDump, PngFol
 from kinact.drivers.formats.depth.images import DepthRecording
 from kinact.drivers.formats.depth.matlab import is_matlab, open_matlab
 from kinact.drivers.formats.depth.msr_bin import MsrBin
+from kinact.drivers.formats.depth.realsense import RealSenseRecording
 from kinact.drivers.formats.mcap.reader import McapRecording
 from kinact.drivers.formats.options import DEFAULTS, ReadOptions, with_settings
 from kinact.drivers.formats.pairs import PairedRecording, find_pair
@@ -26,6 +27,7 @@ Reader = Callable[[Path, ReadOptions], Recording]
 #: Each format's test and its reader. The first that fits is taken, so those with a signature come first.
 FORMATS: tuple[tuple[Callable[[Probe], bool], Reader], ...] = (
     (McapRecording.fits, McapRecording),
+    (RealSenseRecording.fits, RealSenseRecording),
     (is_matlab, open_matlab),
     (NumpyDepth.fits, NumpyDepth),
     (FreenectDump.fits, FreenectDump),

@@ -164,7 +164,6 @@ def _never_outlive_the_daemon() -> None:
 
 def main() -> None:
     """Do the job that arrives on standard input."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # A Windows console sends it to all; the daemon stops us.
     _never_outlive_the_daemon()
     commands, events = _take_standard_streams()
     job: Job = pickle.load(commands)

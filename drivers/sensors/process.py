@@ -8,7 +8,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import IO, cast
+from typing import IO, Any, cast
 
 import msgspec
 
@@ -20,18 +20,28 @@ LAST_LINES, LAST_BYTES = 3, 600
 _DECODER = msgspec.json.Decoder(Event)
 
 
+def start_module(module: str, *arguments: str, **options: Any) -> subprocess.Popen[bytes]:
+    """Run a module in a process that imports as this one does, and that the terminal's signals do not reach."""
+    if sys.platform == "win32":
+        options["creationflags"] = subprocess.CREATE_NEW_PROCESS_GROUP
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", module, *arguments],
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
+        start_new_session=True,
+        **options,
+    )
+
+
 class DriverProcess:
     """A child that does one `Job`. Make it on a thread that outlives it: Linux kills it when that ends."""
 
     def __init__(self, job: Job) -> None:
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "kinact.drivers.sensors.child"],
+        self._process = start_module(
+            "kinact.drivers.sensors.child",
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
             pass_fds=[job.memory] if isinstance(job.memory, int) else [],
-            start_new_session=True,  # Keeps the terminal's signals away.
         )
         self._commands = cast(IO[bytes], self._process.stdin)
         self._events = cast(IO[bytes], self._process.stdout)

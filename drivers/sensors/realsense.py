@@ -58,7 +58,8 @@ class RealSense(Driver):
                 if stream.sensor.supports(rs.option.global_time_enabled):
                     # The camera's own clock, which does not jump when the computer's is set.
                     stream.sensor.set_option(rs.option.global_time_enabled, 0)
-                stream.start(queue, stack)
+                stream.start(queue)
+                stack.callback(stream.stop)
             except RuntimeError as error:
                 raise KinactError(
                     f"the depth stream does not start: {str(error).strip()}."
@@ -106,22 +107,24 @@ class DepthStream:
             raise KinactError("it has no depth stream.")
         self.sensor, self._profile = min(offers, key=lambda offer: _distance_from_best(offer[1]))
         lens = self._profile.intrinsics
-        self.shape = (lens.height, lens.width)
         self.intrinsics = Intrinsics(lens.fx, lens.fy, lens.width - 1 - lens.ppx, lens.ppy)
         #: Millimetres for each unit of a raw value.
-        self.scale = round(self.sensor.get_option(rs.option.depth_units) * 1000, 6)
+        self._scale = round(self.sensor.get_option(rs.option.depth_units) * 1000, 6)
 
-    def start(self, queue: Any, stack: ExitStack) -> None:
-        """Deliver images to `queue` until `stack` is closed."""
+    def start(self, receiver: Any) -> None:
+        """Deliver images to a function or to one of the library's queues."""
         self.sensor.open(self._profile)
-        stack.callback(_unless_gone, self.sensor.close)
-        self.sensor.start(queue)
-        stack.callback(_unless_gone, self.sensor.stop)
+        self.sensor.start(receiver)
+
+    def stop(self) -> None:
+        with suppress(RuntimeError):  # It may have been unplugged.
+            self.sensor.stop()
+            self.sensor.close()
 
     def millimetres(self, image: Any) -> NDArray[np.uint16]:
         """A copy of one of the library's frames, with 0 where there is no reading."""
         raw = np.asanyarray(image.get_data())[:, ::-1]
-        depth = raw if self.scale == 1 else raw * np.float32(self.scale) + np.float32(0.5)
+        depth = raw if self._scale == 1 else raw * np.float32(self._scale) + np.float32(0.5)
         return np.where((depth <= MAX_DEPTH) & (raw < 0xFFFF), depth, 0).astype(np.uint16, copy=False)
 
 
@@ -148,8 +151,3 @@ def _distance_from_best(profile: Any) -> tuple[int, int]:
     """The rate matters most: on USB 2, the best size comes at only 10 frames a second."""
     rows, columns = REALSENSE_SHAPE
     return abs(profile.fps() - FPS), abs(profile.height() - rows) + abs(profile.width() - columns)
-
-
-def _unless_gone(action: Any) -> None:
-    with suppress(RuntimeError):
-        action()

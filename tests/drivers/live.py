@@ -58,10 +58,10 @@ def faked_sdk1():
     return FakedSdk1(Sdk1Config())
 
 
-def assert_right_hand_at_larger_x(frame):
+def assert_right_hand_at_larger_x(frame, beyond=0.1):
     """The outstretched hand is the nearest thing in view."""
     rows, columns = np.nonzero(abs(frame.depth.astype(int) - HAND) < 20)
-    assert frame.intrinsics.unproject(columns, rows, HAND / 1000 * np.ones(len(rows)))[:, 0].min() > 0.1
+    assert frame.intrinsics.unproject(columns, rows, HAND / 1000 * np.ones(len(rows)))[:, 0].min() > beyond
 
 
 def assert_sdk_person(frame, person):
