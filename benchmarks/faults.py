@@ -1,7 +1,8 @@
 """Inflicts one fault at a time on a live daemon, and counts what a healthy subscriber loses or gets twice.
 
 Three simulated people perform five actions each, in real time. The reference is the engine's own output on
-the same frames. An action that overlaps a sensor outage is excused. Needs Linux and Mosquitto.
+the same frames. An action that overlaps a sensor outage is excused, but every `begin` must get its `end` or
+`cancel`. Needs Linux and Mosquitto.
 """
 
 import argparse
@@ -19,6 +20,7 @@ from time import monotonic, sleep
 import psutil
 import zmq
 
+from benchmarks.contract import TOPICS, Contract
 from benchmarks.stage import PERFORMANCE, SimulatedSensor, daemon
 from kinact.client import Action, Gap, Status, Subscriber
 from kinact.client.messages import decode
@@ -45,6 +47,7 @@ class Trial:
     process: psutil.Process | None = None
     log: list = field(default_factory=list)
     heard: list = field(default_factory=list)
+    contract: Contract = field(default_factory=Contract)
 
     @property
     def endpoint(self):
@@ -146,6 +149,22 @@ def full_disk(trial):
     yield trial.logged("recording has stopped")
 
 
+def room_again(trial):
+    trial.settings["record"] = folder = trial.folder / "recordings"
+    folder.mkdir()
+    yield
+    limits = trial.process.rlimit(psutil.RLIMIT_FSIZE)
+    trial.process.rlimit(psutil.RLIMIT_FSIZE, (0, limits[1]))
+    trial.wait_until(2 * STRIKE)
+    trial.process.rlimit(psutil.RLIMIT_FSIZE, limits)
+    yield
+    yield (
+        trial.logged("has paused")
+        and len(list(folder.iterdir())) == 2
+        and "it paused, and went on in a new file"
+    )
+
+
 def clock_jump(trial):
     yield
     trial.process.send_signal(signal.SIGUSR1)
@@ -182,6 +201,7 @@ FAULTS = {
     "100 subscribers join and leave": churn,
     "broker restart": broker_restart,
     "full disk": full_disk,
+    "full disk, then room again": room_again,
     "wall clock jump": clock_jump,
     "timestamp wrap": timestamp_wrap,
     "reload of a damaged model": damaged_model,
@@ -189,10 +209,14 @@ FAULTS = {
 
 
 def listen(trial):
-    with Subscriber(trial.endpoint) as subscriber:
-        while trial.now() < END + 0.1:
-            if (item := subscriber.receive(0.1)) is not None:
+    """Until the daemon has ended. What comes after `END` counts only for the contract."""
+    with Subscriber(trial.endpoint, topics=TOPICS) as subscriber:
+        while trial.now() < END + LEAD:
+            if (item := subscriber.receive(0.1)) is not None and trial.now() < END + 0.1:
                 trial.heard.append((trial.now(), item))
+            trial.contract.follow(item)
+            if isinstance(item, Status) and item.state == "ended":
+                return
 
 
 def inflict(fault):
@@ -206,7 +230,8 @@ def inflict(fault):
             trial.process = psutil.Process(process.pid)
             trial.wait_until(STRIKE)
             next(parts)
-            listener.result()
+            trial.wait_until(END + 0.1)
+        listener.result()
         return trial, next(parts)
 
 
@@ -231,14 +256,16 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("words", nargs="*", help="only the faults with one of these words in their name")
     words, expected, passed = parser.parse_args().words or [""], reference(), True
-    print(f"| Fault | Events of {expected.total()} | In an outage | Lost | Doubled | Gaps | Evidence |")
-    print("|---|---|---|---|---|---|---|")
+    print(
+        f"| Fault | Events of {expected.total()} | In an outage | Lost | Doubled | Gaps | Progress | Evidence |"
+    )
+    print("|---|---|---|---|---|---|---|---|")
     for name, fault in FAULTS.items():
         if any(word in name for word in words):
             trial, evidence = inflict(fault)
             counts = count(trial, expected)
-            passed = passed and bool(evidence) and not any(counts[2:])
-            cells = [name, *map(str, counts), evidence or "THE FAULT DID NOT BITE"]
+            passed = passed and bool(evidence) and not any(counts[2:]) and not trial.contract.breaches
+            cells = [name, *map(str, counts), str(trial.contract), evidence or "THE FAULT DID NOT BITE"]
             print("|", " | ".join(cells), "|", flush=True)
     sys.exit(not passed)
 

@@ -1,6 +1,6 @@
-"""Runs the daemon unpaced over a long stream, and fails if it leaks, loses a message or drifts.
+"""Runs the daemon unpaced over a long stream, and fails if it leaks, drifts, or loses a message or an end.
 
-The stream repeats one simulated episode, in which three people come, act, lose tracking and go, each time
+The stream repeats one simulated episode, in which four people come, act, lose tracking and go, each time
 with new ids. One subscriber stays throughout, and another joins and leaves in every episode.
 """
 
@@ -14,6 +14,7 @@ from time import perf_counter
 import numpy as np
 import psutil
 
+from benchmarks.contract import TOPICS, Contract
 from kinact.client import Action, Gap, Presence, Status, Subscriber
 from kinact.daemon.config import Config
 from kinact.daemon.launch import launch
@@ -25,9 +26,12 @@ FPS = 30
 #: Each visitor's start in seconds, and script.
 VISITS = (
     (0, ["enter", "wave", "walk", "kick", "fidget", "bow", "leave"]),
-    (15, ["enter", "clap", "squat", "leave"]),
+    (15, ["enter", "clap", "squat", "sit_down", "stand_up", "leave"]),
     (55, ["enter", "throw", "leave"]),
+    (75, ["wave"]),
 )
+#: The last visitor vanishes this many seconds into their action.
+VANISHING = 1.5
 #: An episode's seconds, and those in which nobody is tracked.
 EPISODE, BLACKOUT = 120, (10.0, 10.5)
 #: The resident performs this in the middle of each episode and never leaves, so that their sums grow old.
@@ -42,6 +46,9 @@ def episode():
     for role, (start, script) in enumerate(VISITS, 1):
         for cast, frame in zip(casts[start * FPS :], Performance(script, seed=role).frames(), strict=False):
             cast += [(role, person.joints) for person in frame.people]
+    gone = VISITS[-1][0] + Performance(VISITS[-1][1], seed=len(VISITS)).spans[0].start + VANISHING
+    for cast in casts[round(gone * FPS) :]:
+        cast[:] = [member for member in cast if member[0] != len(VISITS)]
     own = [frame.people[0].joints for frame in Performance(RESIDENT).frames()]
     for count, cast in enumerate(casts):
         if BLACKOUT[0] <= count / FPS < BLACKOUT[1]:
@@ -71,10 +78,11 @@ class Days(Source):
 
 
 def listen(endpoint):
-    """Each episode's actions as (time within it, label, score), and a count of everything else."""
-    episodes, counts = {}, Counter()
-    with Subscriber(endpoint) as subscriber:
+    """Each episode's actions as (time within it, label, score), a count of the rest, and the `Contract`."""
+    episodes, counts, contract = {}, Counter(), Contract()
+    with Subscriber(endpoint, topics=TOPICS) as subscriber:
         for item in subscriber:
+            contract.follow(item)
             match item:
                 case Action(time=time, label=label, score=score):
                     episodes.setdefault(time // EPISODE, []).append((round(time % EPISODE, 3), label, score))
@@ -84,7 +92,7 @@ def listen(endpoint):
                     counts["lost"] += lost
                 case Status(state="ended"):
                     break
-    return list(episodes.values()), counts
+    return list(episodes.values()), counts, contract
 
 
 def soak(episodes):
@@ -112,7 +120,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hours", type=float, default=24, help="stream time")
     start = perf_counter()
-    episodes, counts, samples = soak(max(round(parser.parse_args().hours * 3600 / EPISODE), 10))
+    episodes, counts, contract, samples = soak(max(round(parser.parse_args().hours * 3600 / EPISODE), 10))
     tenth = len(samples) // 10
     early, late = np.median(samples[tenth : 2 * tenth + 1], axis=0), np.median(samples[-tenth - 1 :], axis=0)
     # In the first episode the resident has no past yet, so the second is the measure.
@@ -126,6 +134,8 @@ def main():
         f"handles: {early[1]:.0f} early, {late[1]:.0f} late": late[1] <= early[1] + 1,
         f"threads: {early[2]:.0f} early, {late[2]:.0f} late": late[2] <= early[2],
         f"people: {counts['enter']} entered, {counts['leave']} left": counts["enter"] == counts["leave"],
+        f"progress: {contract}": contract.counts["begin"] and not contract.breaches,
+        f"postures: {contract.counts['posture']}": contract.counts["posture"] >= counts["enter"],
         f"messages lost: {counts['lost']}": not counts["lost"],
         f"episodes with the same {len(first)} events: {len(same)} of {len(samples) - 2}": len(same)
         == len(samples) - 2,

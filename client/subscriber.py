@@ -66,6 +66,7 @@ class Subscriber:
         self._foreign: set[str] = set()
         self._links: list[tuple[zmq.Socket, Continuity]] = []
         self._context = zmq.Context()
+        self._poller = zmq.Poller()
         self._selector = selectors.DefaultSelector()
         try:
             for endpoint in dict.fromkeys(endpoints or [DEFAULT_ENDPOINT]):
@@ -78,9 +79,10 @@ class Subscriber:
     def receive(self, timeout: float | None = None) -> Message | Notice | None:
         """The next message or notice, or None if there was none within `timeout` seconds."""
         deadline = math.inf if timeout is None else monotonic() + timeout
-        while (item := self._next()) is None and (left := deadline - monotonic()) > 0:
-            self._selector.select(min(left, WAKE))
-        return item
+        while True:
+            left = max(deadline - monotonic(), 0)
+            if (item := self._next(min(left, WAKE))) is not None or not left:
+                return item
 
     def close(self) -> None:
         self._selector.close()
@@ -90,8 +92,8 @@ class Subscriber:
         return self
 
     def __next__(self) -> Message | Notice:
-        while (item := self._next()) is None:
-            self._selector.select(WAKE)
+        while (item := self._next(WAKE)) is None:
+            pass
         return item
 
     def __aiter__(self) -> Self:
@@ -127,32 +129,38 @@ class Subscriber:
             raise ValueError(
                 f"{continuity.endpoint} is not an endpoint. Give one such as {DEFAULT_ENDPOINT}."
             ) from error
+        self._poller.register(socket, zmq.POLLIN)
         self._selector.register(socket.fileno(), selectors.EVENT_READ)
 
-    def _next(self) -> Message | Notice | None:
-        """Never waits. None means that every socket is empty, which their edge-triggered handles need."""
-        while not self._ready and any([self._read(*link) for link in self._links]):  # noqa: C419
-            pass
+    def _next(self, wait: float = 0) -> Message | Notice | None:
+        """None means that every socket is empty, which their edge-triggered handles need."""
+        while not self._ready:
+            readable = dict(self._poller.poll(math.ceil(1000 * wait)))
+            for socket, continuity in self._links:
+                if socket in readable:
+                    self._read(socket, continuity)
+                elif silence := continuity.overdue():
+                    self._ready.append(silence)
+            if not readable:
+                break
+            wait = 0
         return self._ready.popleft() if self._ready else None
 
-    def _read(self, socket: zmq.Socket, continuity: Continuity) -> bool:
-        """Take one message from a socket, if it has one."""
+    def _read(self, socket: zmq.Socket, continuity: Continuity) -> None:
+        """Take one message from a socket that has one."""
+        while (part := socket.recv(copy=False)).more:  # Several times as fast as `recv_multipart`.
+            pass
         try:
-            message = decode(socket.recv_multipart(zmq.NOBLOCK)[-1])
-        except zmq.Again:
-            if silence := continuity.overdue():
-                self._ready.append(silence)
-            return False
+            message = decode(part.bytes)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             if continuity.endpoint not in self._foreign:
                 self._foreign.add(continuity.endpoint)
                 log.warning("%s: skipping messages that are not kinact's (%s)", continuity.endpoint, error)
-            return True
+            return
         if notice := continuity.hear(message):
             self._ready.append(notice)
         if self._wants_status or not isinstance(message, Status):
             self._ready.append(message)
-        return True
 
 
 def _names(names: Iterable[str]) -> list[str]:

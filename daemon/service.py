@@ -210,10 +210,10 @@ class Service:
         return any(output.wants(topic) for output in self._outputs)
 
     def _send(self, messages: list[Message]) -> None:
-        for message in messages:
-            topic = message.topic
-            for output in self._outputs:
-                if output.wants(topic):
+        """The publisher comes first, with all of them: the other outputs wake threads that would hold it up."""
+        for output in self._outputs:
+            for message in messages:
+                if output.wants(message.topic):
                     output.send(message)
 
 
