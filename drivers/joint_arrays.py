@@ -13,6 +13,8 @@ from kinact.drivers.orientation import KINECT, find_orientation
 AZURE, MEDIAPIPE = 32, 33
 #: The least and the greatest length, in metres, from the hip centre to the head.
 TRUNK = (0.1, 2.0)
+#: A coordinate beyond this is a fault in any unit.
+FAULT = 1e6
 #: A trunk counts as upright or inverted if its cosine with the y axis is beyond this.
 VERTICAL = 0.6
 #: A stream is judged by its first so many skeletons.
@@ -49,7 +51,7 @@ def fill_gaps(joints: NDArray) -> NDArray[np.floating]:
     NaN marks a missing joint, and so does (0, 0, 0), but for a root that the others are measured from. A joint
     that is never seen goes with its parent, or in a foreign layout with the middle of the body.
     """
-    finite, placed = np.asarray(np.isfinite(joints).all(axis=2)), np.asarray(joints.any(axis=2))
+    finite, placed = np.asarray((np.abs(joints) < FAULT).all(axis=2)), np.asarray(joints.any(axis=2))
     tracked = (finite & placed).any(axis=1)
     joints, finite, placed = (
         joints[tracked].astype(np.result_type(joints, np.float32)),
@@ -71,7 +73,7 @@ def fill_gaps(joints: NDArray) -> NDArray[np.floating]:
 
 def _is_centred(joints: NDArray) -> bool:
     """Whether the origin lies within the body."""
-    points = joints[np.isfinite(joints).all(axis=2) & joints.any(axis=2)]
+    points = joints[(np.abs(joints) < FAULT).all(axis=2) & joints.any(axis=2)]
     return bool(len(points) and np.linalg.norm(points.mean(axis=0)) < 2 * np.linalg.norm(points.std(axis=0)))
 
 
@@ -81,7 +83,7 @@ def find_conversion(skeletons: NDArray, layout: int, what: str) -> NDArray[np.fl
     The layouts of the Azure Kinect and of MediaPipe may come as those deliver them, with y down and the Azure's
     in millimetres. For any other, what is upside down could be turned in two ways, and is refused.
     """
-    known = np.where(np.isfinite(skeletons) & skeletons.any(axis=-1, keepdims=True), skeletons, np.nan)
+    known = np.where((np.abs(skeletons) < FAULT) & skeletons.any(axis=-1, keepdims=True), skeletons, np.nan)
     hips = (known[:, s.HIP_LEFT] + known[:, s.HIP_RIGHT]) / 2
     trunks = known[:, s.HEAD] - hips
     lengths = np.linalg.norm(trunks, axis=-1)

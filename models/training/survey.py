@@ -121,15 +121,20 @@ def survey(
 
 
 def respelled(item: Labelled, labels: Iterable[str]) -> Labelled:
-    """The item with each label spelled as it is among `labels`, if they differ only in letter case."""
+    """The item with each label spelled as it is among `labels`, if that is only another spelling."""
     exact = set(labels)
-    spellings = {label_key(label): label for label in exact}
+    spellings = {_key(label): label for label in exact}
 
     def spelled(label: str) -> str:
-        return label if label in exact else spellings.get(label_key(label), label)
+        return label if label in exact else spellings.get(_key(label), label)
 
     spans = tuple(span._replace(label=spelled(span.label)) for span in item.spans)
     return replace(item, label=item.label and spelled(item.label), spans=spans)
+
+
+def _key(label: str) -> str:
+    """What `Sit down`, `sit_down` and `sitDown` have in common."""
+    return re.sub(r"(?<=[^\W\d_])[-_ ]+(?=[^\W\d_])", "", label_key(label))
 
 
 def _label_folder(root: Path | None, path: Path) -> Path | None:
@@ -166,8 +171,8 @@ def _sort(folders: dict[Path, Path | None], options: ReadOptions, found: Survey)
             clips[folder].append(path)
     items = [item for group in streams.values() for item in group]
     for folder, paths in clips.items():
-        name = label_key(folder.name.strip())
-        used = {label_key(label) for item in streams[folder] for label in item.labels}
+        name = _key(folder.name.strip())
+        used = {_key(label) for item in streams[folder] for label in item.labels}
         # Beside streams of other labels, as in `sessions/`, a recording is one that is yet to be labelled.
         beside_streams = used and name not in used and len(streams[folder]) >= len(paths)
         if name != BACKGROUND and (beside_streams or are_uncut(paths, options)):
@@ -230,11 +235,11 @@ def _same_take(one: Recording, other: Recording) -> bool:
 
 
 def _spelled_alike(items: list[Labelled], remarks: list[str]) -> list[Labelled]:
-    """`Wave/` and `wave/` are one label, under the commoner spelling or else the lower case."""
+    """One spelling for each label: the commoner one, or else the one in lower case."""
     counts = Counter(label for item in items for label in item.labels)
     chosen: dict[str, str] = {}
     for label in sorted(counts, key=lambda label: (counts[label], label), reverse=True):
-        if (usual := chosen.setdefault(label_key(label), label)) != label:
+        if (usual := chosen.setdefault(_key(label), label)) != label:
             remarks.append(f"{label!r} and {usual!r} are taken as one label, {usual!r}.")
     return items if len(chosen) == len(counts) else [respelled(item, chosen.values()) for item in items]
 

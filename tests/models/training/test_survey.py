@@ -9,12 +9,13 @@ import pytest
 from kinact.daemon.cli.loading import load_examples
 from kinact.drivers.errors import KinactError
 from kinact.drivers.formats import ReadOptions, open_recording, write_recording
+from kinact.drivers.formats.labelled import Labelled
 from kinact.drivers.formats.labels import Span, read_labels, write_labels
 from kinact.drivers.frame import Frame
 from kinact.drivers.simulator.performer import Performance
 from kinact.models.training.mirroring import choose_mirrors
 from kinact.models.training.similarity import signature
-from kinact.models.training.survey import find_labelled, survey
+from kinact.models.training.survey import find_labelled, respelled, survey
 from tests.models.simulated import track_of, write_clips, write_stream
 from tests.support import kinact, refusal
 
@@ -70,6 +71,11 @@ def test_spellings_that_differ_in_case_are_one_label(folder, tmp_path_factory, c
     write_recording(more / "Wave" / "s8.csv", Performance(["wave"], 8).frames())
     assert taught(folder, more) == ["kick"] * 3 + ["wave"] * 3
     assert "'Wave' and 'wave' are taken as one label" in caplog.text
+
+
+def test_evaluation_matches_a_label_to_the_models_spelling(tmp_path):
+    item = Labelled(tmp_path, None, (Span(0, 1, "sitDown"), Span(1, 2, "Stand up"), Span(2, 3, "step 1_1")))
+    assert respelled(item, ["sit_down", "stand_up", "step 11"]).labels == ["sit_down", "stand_up", "step 1_1"]
 
 
 def test_a_label_file_is_used_in_any_case_and_one_without_a_recording_is_named(folder, caplog):
