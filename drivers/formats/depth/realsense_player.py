@@ -5,9 +5,9 @@ It writes frames to standard output, each after its `SIZE`. If it cannot, it say
 
 import faulthandler
 import os
+import queue
 import struct
 import sys
-import threading
 from collections.abc import Iterator
 from typing import IO, Any, BinaryIO, NoReturn
 
@@ -51,10 +51,11 @@ def play(path: str, start: float, output: BinaryIO) -> None:
         faulthandler.dump_traceback_later(PATIENCE, exit=True)
 
     rs.log_to_callback(rs.log_severity.error, lambda _, message: errors.append(message.raw()))
-    ended = threading.Event()
-    playback.set_status_changed_callback(lambda status: status == rs.playback_status.stopped and ended.set())
+    changes: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    playback.set_status_changed_callback(lambda status: changes.put(status))
     stream.start(on_image)
-    ended.wait()
+    while changes.get() != rs.playback_status.stopped:
+        pass
     if errors:  # At damage the player only logs, and stops as if the file had ended.
         _refuse(f"it is damaged part of the way through: {errors[0]}. Record or copy it again.")
     os._exit(0)
