@@ -29,7 +29,7 @@ class MsrDaily(SkeletonRecording):
 
     @classmethod
     def fits(cls, probe: Probe) -> bool:
-        return re.match(rf"\d+ +{JOINTS}\s+(0|40|80) *\r?\n", probe.text) is not None
+        return re.match(rf"\d+ +{JOINTS}\s+(0|40|80) *[\r\n]", probe.text) is not None
 
     def _rows(self) -> Iterator[Rows]:
         lines = islice(filled_lines(self.path), 1, None)

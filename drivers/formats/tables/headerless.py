@@ -1,6 +1,5 @@
 """Tables of numbers with no header that names the joints. The `layout` option says what they hold."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -19,15 +18,16 @@ from kinact.drivers.layouts import LAYOUTS, MAX_MISFIT, misfit, to_skeleton
 
 #: The most columns before the joints, and after them, that a suggestion allows for.
 MAX_OTHERS = 4
-_NUMBER = re.compile(r"\s*[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?\s*")
 
 
 def find_numbers(path: Path) -> Table | None:
     """The table that begins at the first line which is mostly numbers. Its columns have no names yet."""
 
     def is_numbers(cells: list[str]) -> bool:
-        count = sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
-        return count >= 3 and count > 0.7 * sum(map(bool, map(str.strip, cells)))
+        filled = [cell for cell in cells[:2000] if cell.strip()]
+        count = sum(_number(cell, ".") is not None for cell in filled)
+        # In a wide table, the row of a frame with nobody in it may hold only its time.
+        return count > 0.7 * len(filled) and (count >= 3 or len(cells) > 40)
 
     if (table := Table.find(path, is_numbers, separators=";\t|, ")) is None:
         return None
@@ -72,7 +72,9 @@ def _suggest(table: Table) -> Layout | None:
         filled = (row for _, row in table.rows() if has_nonzero("".join(row[len(row) > 4 :])))
         rows.extend(islice(filled, 16 if len(table.header) > 40 else 400))
     mark = find_decimal_mark(cell for row in rows for cell in row) or "."
-    values = np.array([[_number(cell, mark) for cell in row] for row in rows]).reshape(-1, len(table.header))
+    values = np.array([[_number(cell, mark) for cell in row] for row in rows], float).reshape(
+        -1, len(table.header)
+    )
     best, least = None, MAX_MISFIT
     for name, before, bodies, after in _readings(values):
         # Columns that are out of step put a state among the coordinates.
@@ -114,8 +116,8 @@ def _field(values: NDArray) -> str:
     return "c" if ((values >= 0) & (values <= 1)).all() else "_"
 
 
-def _number(cell: str, mark: str) -> float:
+def _number(cell: str, mark: str) -> float | None:
     try:
         return parse_number(cell, mark)
     except ValueError:
-        return np.nan
+        return None

@@ -53,7 +53,8 @@ class JointRows(DerivedTable):
     #: The columns that hold the same for a whole body, and those of which each joint has its own.
     shared: list[int]
     own: list[int]
-    #: The column that names the joint, and each name's place in the row. Without it, joints come in turn.
+    #: The column that names the joint, and the place in the row of each joint or number. Without it,
+    #: joints come in turn.
     joint: int | None
     places: dict[str, int]
 
@@ -61,7 +62,7 @@ class JointRows(DerivedTable):
     def of(
         cls, source: Table, own: list[int], joint: int | None, joints: dict[str, str], layout: str | None
     ) -> "JointRows":
-        """`joints` has the name of the joint that each text in the column `joint` stands for."""
+        """`joints` has the name of the joint that each name or number in the column `joint` stands for."""
         shared = [index for index in range(len(source.header)) if index not in (*own, joint)]
         header = [source.header[index] for index in shared]
         header += [f"{name} {source.header[index]}" for name in joints.values() for index in own]
@@ -94,7 +95,8 @@ class JointRows(DerivedTable):
         body: Row = (0, [])
         seen: dict[int, None] = {}
         for number, row in rows:
-            if (place := self.places.get(row[joint].strip())) is None and row[joint].strip():
+            text = row[joint].strip()
+            if (place := self.places.get(joint_name(text) or text)) is None and text:
                 continue
             shared = [row[index] for index in self.shared]
             if (
@@ -126,12 +128,12 @@ def _row_per_joint(table: Table, fields: list[str | None], options: ReadOptions)
         next((i for i, texts in enumerate(columns) if any(map(joint_name, texts[:99]))), None),
     )
     if joint is not None:
-        joints = {text: name for text in columns[joint] if (name := joint_name(text))}
+        joints = {name: name for text in columns[joint] if (name := joint_name(text))}
     else:
         joint = next((i for i, name in enumerate(table.header) if squash(name) in JOINT_COLUMN), None)
         if (
             joint is None
-            or not rows
+            or not columns[joint]
             or not all(text.isdecimal() and len(text) < 3 for text in columns[joint])
         ):
             return None

@@ -87,7 +87,8 @@ class Table:
         lines, width, separator = self._lines(), len(self.header), self.separator.strip(" ") or None
         for batch in blocks(lines, BLOCK):
             texts = [line for _, line in batch]
-            numbers = parse_plain(texts, self.separator, mark, width) if mark else None
+            open_ended = not self.header[-1] and texts[0].rstrip("\n").endswith(self.separator)
+            numbers = parse_plain(texts, self.separator, mark, width, open_ended) if mark else None
             if numbers is not None or not (mark or any('"' in text for text in texts)):
                 rows = [(number, line.split(separator, cells)) for number, line in batch]
                 if mark or all(
@@ -137,7 +138,7 @@ class Table:
                 continue
             elif number > self.line + 1 or not _holds_units(line):
                 for index, text in self.constants.items():
-                    if row[index] != text and row[index].strip(" 0"):
+                    if row[index] != text and squash(row[index]) not in (squash(text), "", "0"):
                         raise FormatError(
                             f"line {number} has {quote(row[index])} where the first row has {quote(text)}. "
                             "Give every row its joints in the same order."

@@ -50,12 +50,14 @@ def blocks(items: Iterable[T], size: int) -> Iterator[list[T]]:
         yield block
 
 
-def parse_plain(lines: list[str], separator: str, mark: str, width: int) -> NDArray[np.float64] | None:
+def parse_plain(
+    lines: list[str], separator: str, mark: str, width: int, open_ended: bool = False
+) -> NDArray[np.float64] | None:
     """The array (lines, width) if every cell is a number as JSON would write it, apart from the decimal mark.
 
-    One call to a JSON parser is five times as fast as numpy's own reader. A last column that is empty is 0.
+    One call to a JSON parser is five times as fast as numpy's own reader. If lines are `open_ended`, with a
+    separator before their end, the last column is 0.
     """
-    open_ended = lines[0].rstrip("\n").endswith(separator)
     end = "0" * open_ended + f"{separator}7e21"
     text = (end + separator).join(lines) + end
     if mark == "," and "." not in text and separator != ",":

@@ -122,6 +122,7 @@ def test_a_row_for_each_joint(path, name):
     header = ["Time", "BodyId", "JointType", "X", "Y", "Z"]
     assert_reads(save(path, [header, *rows]))
     assert {tuple(person.id for person in frame.people) for frame in read(path)} == {(4, 9)}
+    rows[50][2] = rows[50][2].upper()
     del rows[150]
     lost = np.isnan([frame.people[0].joints for frame in read(save(path, [header, *rows]))]).any(axis=2)
     assert np.argwhere(lost).tolist() == [[3, 0]]
@@ -154,6 +155,7 @@ def test_repeated_groups_of_columns(path):
         for time, body in zip(MS, laid_out(bodies(), KINECT2), strict=True)
     ]
     header = ["Time", *["Joint", "Status", "PositionX", "PositionY", "PositionZ"] * 25]
+    rows[2][1] = " SPINE_BASE"
     assert_reads(save(path, [header, *rows]))
     rows[5][1], rows[5][6] = rows[5][6], rows[5][1]
     with pytest.raises(KinactError, match="line 7 has 'SpineMid'"):
@@ -216,6 +218,14 @@ def test_numbers_without_a_header_are_refused_with_the_layout_that_reads_them(
     assert_reads(path, to_skeleton(joints, layout), **advice(save(path, [["Take 1"], [], *rows])))
 
 
+def test_a_table_without_a_header_may_begin_with_nobody_in_view(path):
+    _, *rows = table()
+    rows[0][1:], rows[1][1:] = [""] * 60, ["NaN"] * 60
+    assert [len(frame.people) for frame in read(save(path, rows), layout="time,kinect1")] == [0] * 2 + [
+        1
+    ] * 10
+
+
 def test_a_layout_that_does_not_fit_is_refused(path):
     save(path, [cells(body) for body in laid_out(bodies(), LAYOUTS["kard"])], " ")
     assert advice(path, layout="time,kinect2") == {"layout": "kard:xyz"}
@@ -234,6 +244,12 @@ def test_mere_numbers_in_a_folder_count_only_with_a_layout(tmp_path):
     path = save(tmp_path / "a.txt", [cells(body) for body in bodies()], " ")
     assert find_recordings(tmp_path) == []
     assert find_recordings(tmp_path, ReadOptions(layout="kinect1")) == [path]
+
+
+def test_an_empty_last_column_is_missing_and_not_zero(path):
+    header, *rows = table()
+    frames = read(save(path, [header, *([*row[:-1], ""] for row in rows)]))
+    assert all(np.isnan(frame.people[0].joints[-1, -1]) for frame in frames)
 
 
 def test_a_short_row_and_a_long_one_do_not_make_up_for_each_other(path):
