@@ -4,6 +4,7 @@ import asyncio
 import inspect
 import json
 import mimetypes
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -19,14 +20,17 @@ from starlette.staticfiles import StaticFiles
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from kinact.daemon.config import Config
-from kinact.daemon.console.feed import Feed, describe
+from kinact.daemon.console.catalogue import Catalogue
+from kinact.daemon.console.curator import Curator
+from kinact.daemon.console.drafts import Drafts
+from kinact.daemon.console.feed import Feed
 from kinact.daemon.console.labelling import Labeller
 from kinact.daemon.console.library import Library
 from kinact.daemon.console.link import News, Remote, Scene
+from kinact.daemon.console.playback import Playback
 from kinact.daemon.console.studio import Studio
 from kinact.daemon.console.trainer import Trainer
 from kinact.drivers.errors import KinactError
-from kinact.drivers.formats.labels import check_label
 
 STATIC = Path(__file__).with_name("static")
 #: The least seconds between two updates of one browser, without and with a depth image.
@@ -39,14 +43,16 @@ class Console:
     """All that the console's process holds."""
 
     def __init__(self, config: Config, daemon: Remote) -> None:
-        self._config, self._daemon = config, daemon
+        self._daemon = daemon
         self._feed = Feed()
         self._library = Library(config)
-        self._studio = Studio(config, self._feed, self._library)
-        self._trainer = Trainer(self._library, daemon)
-        self._labeller = Labeller(self._library)
+        self._drafts = Drafts(self._library)
+        self._studio = Studio(config, daemon, self._library, self._drafts)
+        self._catalogue = Catalogue(config, daemon, self._library)
+        self._trainer = Trainer(self._library, self._catalogue)
         self._browsers = 0
-        self._counting = asyncio.Lock()
+        self._browsers_changed = threading.Event()
+        threading.Thread(target=self._tell_of_browsers, daemon=True).start()
 
     def hear(self, news: News) -> None:
         self._feed.hear(news)
@@ -57,26 +63,37 @@ class Console:
         self._trainer.stop()
 
     def app(self) -> Starlette:
+        drafts, catalogue, curator = self._drafts, self._catalogue, Curator(self._library, self._drafts)
+        labeller, playback = Labeller(self._library), Playback(self._library)
         calls: dict[str, Callable[..., Any]] = {
             "replay/pause": self._pause,
             "replay/seek": self._seek,
-            "model/restore": self._restore_model,
-            "label/check": check_label,
+            "model/list": catalogue.describe,
+            "model/use": catalogue.use,
+            "model/keep": catalogue.keep,
             "takes/record": self._studio.record,
             "takes/stop": self._studio.stop,
             "takes/mistake": self._studio.keep_mistake,
-            "takes/list": self._studio.drafts,
-            "takes/poses": self._studio.draft_poses,
-            "takes/save": self._studio.save,
-            "takes/discard": self._studio.discard,
+            "takes/list": drafts.describe,
+            "takes/poses": drafts.poses,
+            "takes/trim": drafts.trim,
+            "takes/relabel": drafts.relabel,
+            "takes/save": drafts.save,
+            "takes/discard": drafts.discard,
             "library/list": self._library.contents,
-            "library/remove": self._library.remove,
+            "library/rename": curator.rename,
+            "library/move": curator.move,
+            "library/remove": curator.remove,
+            "library/restore": curator.restore,
+            "library/undo": curator.undo,
             "training/start": self._trainer.start,
             "training/stop": self._trainer.stop,
-            "recording/open": self._labeller.open,
-            "recording/poses": self._labeller.poses,
-            "recording/depth": self._labeller.depth,
-            "recording/save": self._labeller.save,
+            "recording/open": labeller.open,
+            "recording/scale": labeller.scale,
+            "recording/check": labeller.check,
+            "recording/save": labeller.save,
+            "recording/poses": playback.poses,
+            "recording/depth": playback.depth,
         }
         mimetypes.add_type("text/javascript", ".js")  # Windows's registry may call it plain text.
         return Starlette(
@@ -93,26 +110,25 @@ class Console:
     def _seek(self, seconds: float) -> None:
         self._daemon.ask("seek", seconds)
 
-    def _restore_model(self) -> None:
-        self._daemon.ask("use_model", self._config.model)
-
     async def _live(self, socket: WebSocket) -> None:
         """Send one update each time the browser asks, so that a slow one skips frames and queues nothing."""
         await socket.accept()
-        await self._count_browser(+1)
+        self._count_browser(+1)
         try:
             shown: dict[str, Any] = {}
             told = 0
             while (await socket.receive())["type"] == "websocket.receive":
                 update, shown = await self._changes(shown)
                 events = self._feed.events_after(told)
-                told = events[-1][0] if events else told
-                await socket.send_bytes(msgspec.json.encode(update | {"events": [e for _, e in events]}))
+                told = events[-1]["number"] if events else told
+                await socket.send_bytes(
+                    msgspec.json.encode(update | {"events": events, "silent": self._feed.silent})
+                )
                 await asyncio.sleep(DEPTH_INTERVAL if (update.get("scene") or {}).get("depth") else INTERVAL)
         except WebSocketDisconnect:
             pass
         finally:
-            await self._count_browser(-1)
+            self._count_browser(-1)
 
     async def _changes(self, shown: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
         """Wait until something differs from `shown`. Returns what does, and the new `shown`."""
@@ -123,25 +139,31 @@ class Console:
                 "facts": feed.facts,
                 "scene": feed.scene,
                 "capture": studio.capture,
-                "revision": studio.revision,
+                "revision": self._library.revision,
                 "training": self._trainer.training,
             }
-            if changed := {key: now[key] for key in now if key not in shown or now[key] is not shown[key]}:
+            changed = {key: now[key] for key in now if key not in shown or now[key] is not shown[key]}
+            if changed:
                 break
             await asyncio.sleep(INTERVAL / 2)
         update: dict[str, Any] = changed
         if update.get("scene") is not None:
-            update["scene"] = describe(update["scene"])
+            update["scene"] = update["scene"].describe()
         return update, now
 
-    async def _count_browser(self, change: int) -> None:
-        async with self._counting:
-            self._browsers += change
+    def _count_browser(self, change: int) -> None:
+        self._browsers += change
+        self._browsers_changed.set()
+        if not self._browsers:
+            self._studio.stop()
+            self._feed.forget_scene()
+
+    def _tell_of_browsers(self) -> None:
+        """On a thread of its own, so that a daemon that hangs keeps no page from saying so."""
+        while self._browsers_changed.wait():
+            self._browsers_changed.clear()
             with suppress(KinactError):
-                await run_in_threadpool(self._daemon.ask, "watch", self._browsers > 0)
-            if not self._browsers:
-                self._studio.stop()
-                self._feed.forget_frames()
+                self._daemon.ask("watch", self._browsers > 0)
 
 
 def _route(name: str, function: Callable[..., Any]) -> Route:

@@ -1,16 +1,20 @@
 """What the daemon and its console tell each other, through two pipes: one for news, one for requests."""
 
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import count
 from multiprocessing.connection import Connection
-from typing import Literal
+from time import monotonic
+from typing import Any, Literal
 
-from kinact.client.messages import Message
+from kinact.client.messages import Action, Posture, Presence, Progress, Status
 from kinact.drivers.errors import KinactError
 from kinact.models.engine import Snapshot
 
-#: The methods of `output.Controls`.
-Request = Literal["watch", "pause", "seek", "use_model"]
+#: The methods of `controls.Controls`.
+Request = Literal["watch", "pause", "seek", "use_model", "excerpt", "cue"]
+#: Seconds after which a request is given up.
+PATIENCE = 30.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +23,18 @@ class Scene:
 
     snapshot: Snapshot
     position: float | None
+    #: By person, the action that is under way, and the posture.
+    progress: dict[int, Progress] = field(default_factory=dict)
+    postures: dict[int, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """A message that the console lists or draws. They are numbered from 1, so that a lost one shows."""
+
+    number: int
+    message: Action | Presence | Posture | Progress
+    position: float | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,15 +42,17 @@ class Facts:
     """What a status does not say."""
 
     source: str
-    #: None for the starter model. It is `taught` if it is not the one that the settings name.
-    model: str | None
-    taught: bool
+    #: The `state.model_name` of the one in use.
+    model: str
     #: None unless the source is a replay.
     duration: float | None
     paused: bool
+    seeking: bool
+    #: Whether a simulated performer does the takes.
+    rehearses: bool
 
 
-News = Message | Scene | Facts
+News = Status | Event | Scene | Facts
 
 
 class Remote:
@@ -42,15 +60,22 @@ class Remote:
 
     def __init__(self, requests: Connection) -> None:
         self._requests = requests
+        self._numbers = count()
         self._turn = threading.Lock()
 
-    def ask(self, request: Request, argument: object) -> None:
-        """Have the daemon do something, and wait until it has. Raises KinactError if it refuses."""
+    def ask(self, request: Request, *arguments: object) -> Any:
+        """Have the daemon do something, and return its answer. Raises KinactError if it refuses or hangs."""
+        deadline = monotonic() + PATIENCE
         with self._turn:
             try:
-                self._requests.send((request, argument))
-                refusal = self._requests.recv()
+                self._requests.send((number := next(self._numbers), request, arguments))
+                while self._requests.poll(max(deadline - monotonic(), 0)):
+                    answered, answer = self._requests.recv()
+                    if answered != number:  # The answer to a request that was given up.
+                        continue
+                    if isinstance(answer, KinactError):
+                        raise answer
+                    return answer
             except (EOFError, OSError):
-                refusal = "The daemon has stopped."
-        if refusal is not None:
-            raise KinactError(refusal)
+                raise KinactError("The daemon has stopped.") from None
+        raise KinactError("The daemon is not responding.")

@@ -1,16 +1,16 @@
 """Frames in the form that the browser draws."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kinact.drivers.frame import Frame
+from kinact.daemon.console.palette import Palette
+from kinact.drivers.frame import Frame, Mask, Person
 
-#: Blue, green and red of the room, and of each person by id. static/js/colours.js has the same for people.
+#: Blue, green and red of the room.
 ROOM = (190, 150, 120)
-PEOPLE = ((191, 212, 45), (36, 191, 251), (250, 139, 167), (182, 114, 244), (250, 165, 96), (53, 230, 163))
 #: People are this bright at most, so that their white skeletons stand out.
 TINT = 0.8
 #: The room would fade to black at this distance, in millimetres.
@@ -22,22 +22,38 @@ def millimetres(points: NDArray | None) -> list[int] | None:
     return None if points is None else np.rint(points * 1000).astype(int).ravel().tolist()
 
 
-def poses(frames: Iterable[Frame]) -> list[dict[str, Any]]:
-    """The time and the skeletons of each frame."""
-    return [
-        {
-            "time": float(frame.time),
-            "people": [
-                {"id": int(person.id), "joints": millimetres(person.joints)}
-                for person in frame.people
-                if person.joints is not None
-            ],
-        }
-        for frame in frames
-    ]
+def figure(person: Person, colours: Mapping[int, str]) -> dict[str, Any]:
+    """Someone's number, colour, skeleton and place."""
+    return {
+        "id": int(person.id),
+        "colour": colours[person.id],
+        "joints": millimetres(person.joints),
+        "position": millimetres(person.position),
+    }
 
 
-def depth_picture(frame: Frame) -> dict[str, Any] | None:
+def poses(frames: Iterable[Frame]) -> Iterator[dict[str, Any]]:
+    """The time and the people of each frame. Whoever has only pixels also gets the share that has `changed`."""
+    palette, masks = Palette(), dict[int, Mask]()
+    for frame in frames:
+        colours = palette.assign(person.id for person in frame.people)
+        before, masks = masks, {p.id: p.mask for p in frame.people if p.mask and p.joints is None}
+        changes = {id: {"changed": _changed(before[id], masks[id])} for id in masks.keys() & before.keys()}
+        people = [figure(person, colours) | changes.get(person.id, {}) for person in frame.people]
+        yield {"time": float(frame.time), "people": people}
+
+
+def _changed(one: Mask, other: Mask) -> float:
+    """The share of two masks' pixels that is in only one of them."""
+    corners = np.array([(mask.top, mask.left) for mask in (one, other)])
+    corners -= corners.min(axis=0)
+    count = np.zeros((corners + np.array([one.pixels.shape, other.pixels.shape])).max(axis=0), np.uint8)
+    for (top, left), mask in zip(corners, (one, other), strict=True):
+        count[top : top + mask.pixels.shape[0], left : left + mask.pixels.shape[1]] += mask.pixels
+    return round(float((count == 1).sum() / max(np.count_nonzero(count), 1)), 3)
+
+
+def depth_picture(frame: Frame, colours: Mapping[int, str]) -> dict[str, Any] | None:
     """A JPEG of the depth image in relief with its people tinted, and the lens in shares of its size."""
     if frame.depth is None or (lens := frame.intrinsics) is None:
         return None
@@ -50,11 +66,11 @@ def depth_picture(frame: Frame) -> dict[str, Any] | None:
     room, lit = _lighting(depth)
     picture = cv2.merge([cv2.convertScaleAbs(room, alpha=channel / 255) for channel in ROOM])
     for person in frame.people:
-        if (mask := person.mask) is not None:
+        if (mask := person.mask) is not None and person.id in colours:
             patch = np.s_[
                 mask.top : mask.top + mask.pixels.shape[0], mask.left : mask.left + mask.pixels.shape[1]
             ]
-            tint = np.array(PEOPLE[(person.id - 1) % len(PEOPLE)]) * TINT / 255
+            tint = np.frombuffer(bytes.fromhex(colours[person.id][1:]), np.uint8)[::-1] * TINT / 255
             picture[patch][mask.pixels] = lit[patch][mask.pixels, None] * tint
     return {
         "time": float(frame.time),

@@ -25,8 +25,8 @@ class State(msgspec.Struct):
     chosen: dict[str, str] = {}
     #: The starter's labels that training leaves out.
     switched_off: list[str] = []
-    #: For each model that was trained here, a digest of what it was trained on.
-    trained_on: dict[str, str] = {}
+    #: For each model that was trained here, a digest of its examples, and the starter's labels that it kept.
+    trained_on: dict[str, tuple[str, list[str]]] = {}
     #: Millimetres for each stored unit, of the recordings that do not say so themselves.
     depth_scales: dict[str, float] = {}
 

@@ -1,19 +1,19 @@
-"""Takes that are being recorded or reviewed. They stay in memory until they are saved."""
+"""Recording takes: after a countdown, or from an action that was wrong."""
 
 import queue
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import dropwhile
 from typing import Annotated, Any
 
 from msgspec import Meta
 
 from kinact.daemon.config import Config
-from kinact.daemon.console.feed import Feed
+from kinact.daemon.console.drafts import Drafts
 from kinact.daemon.console.library import Library
-from kinact.daemon.console.pictures import poses
+from kinact.daemon.console.link import Remote
 from kinact.daemon.recording.capture import TakeSession, judge
 from kinact.daemon.recording.takes import Take
 from kinact.drivers.errors import KinactError
@@ -22,19 +22,10 @@ from kinact.drivers.frame import Frame
 
 #: The longest take in seconds, which is the length of each take of background.
 LONGEST = 10.0
-#: The most takes that may await review. With depth, one can fill 200 MB.
-MAX_DRAFTS, MAX_DEPTH_DRAFTS = 60, 8
 #: After this many failed takes in a row, nobody is trying.
 MAX_FAILURES = 3
 #: Frames that may wait for the recording thread.
 BACKLOG = 300
-
-
-@dataclass(frozen=True)
-class Draft:
-    label: str
-    take: Take
-    span: tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -50,18 +41,12 @@ class Capture:
 
 
 class Studio:
-    """`revision` changes whenever the drafts or the saved examples do."""
-
-    def __init__(self, config: Config, feed: Feed, library: Library) -> None:
+    def __init__(self, config: Config, daemon: Remote, library: Library, drafts: Drafts) -> None:
         self.capture: Capture | None = None
-        self.revision = 0
-        self._config, self._feed, self._library = config, feed, library
-        self._drafts: dict[int, Draft] = {}
-        self._ids = count(1)
+        self._config, self._daemon, self._library, self._drafts = config, daemon, library, drafts
         self._frames: queue.Queue[Frame] = queue.Queue(BACKLOG)
         self._stop = threading.Event()
-        self._thread: threading.Thread | None = None
-        self._lock = threading.RLock()
+        self._lock = threading.Lock()
 
     def see(self, frame: Frame) -> None:
         if self.capture is not None and self.capture.running:
@@ -77,85 +62,61 @@ class Studio:
         """Begin to record takes, each after a countdown."""
         label = self._library.spelling(label)
         with self._lock:
-            if self._thread is not None and self._thread.is_alive():
+            if self.capture is not None and self.capture.running:
                 raise KinactError("Takes are being recorded already. Stop that first.")
-            self._check_room(takes)
+            self._drafts.make_room(takes)
             self._stop.clear()
             self.capture = Capture(label, takes)
-            self._thread = threading.Thread(target=self._work, args=(self.capture, countdown), daemon=True)
-            self._thread.start()
+            threading.Thread(target=self._work, args=(self.capture, countdown), daemon=True).start()
 
     def stop(self) -> None:
         """Stop recording. Finished takes stay."""
         self._stop.set()
 
-    def keep_mistake(self) -> str | None:
-        """Make a draft of background from the last action, and return its label, or else from the last seconds."""
-        self._check_room(1)
-        label, frames = self._feed.last_mistake()
-        self._add(BACKGROUND, Take(frames), None)
-        return label
-
-    def drafts(self) -> list[dict[str, Any]]:
-        with self._lock:
-            return [
-                {"id": id, "label": draft.label, "span": draft.span} for id, draft in self._drafts.items()
-            ]
-
-    def draft_poses(self, id: int) -> list[dict[str, Any]]:
-        return poses(self._draft(id).take.frames)
-
-    def save(self, id: int, start: float, end: float) -> None:
-        """Write this span of a draft as an example."""
-        with self._lock:
-            draft = self._draft(id)
-            draft.take.save(self._library.folder, self._library.spelling(draft.label), (start, end))
-            self.discard(id)
-
-    def discard(self, id: int) -> None:
-        with self._lock:
-            self._drafts.pop(id, None)
-            self.revision += 1
-
-    def _draft(self, id: int) -> Draft:
-        if (draft := self._drafts.get(id)) is None:
-            raise KinactError("That take has been saved or discarded already.")
-        return draft
-
-    def _check_room(self, takes: int) -> None:
-        most = MAX_DEPTH_DRAFTS if self._config.record_depth else MAX_DRAFTS
-        if len(self._drafts) + takes > most:
-            raise KinactError(
-                f"At most {most} takes can await review. Record fewer, or save or discard some."
-            )
-
-    def _add(self, label: str, take: Take, span: tuple[float, float] | None) -> None:
-        with self._lock:
-            start, end = span or (0.0, take.duration)
-            self._drafts[next(self._ids)] = Draft(label, take, (float(start), float(end)))
-            self.revision += 1
+    def keep_mistake(self, number: int) -> dict[str, Any]:
+        """Make a draft of background from the action that has this event's number."""
+        action, frames = self._daemon.ask("excerpt", number)
+        if not any(person.joints is not None for frame in frames for person in frame.people):
+            raise KinactError(f"Person {action.person} had no skeleton then, and a take needs one.")
+        take, note = Take(frames), f"Person {action.person}, taken for “{action.label}”"
+        id = self._drafts.add(BACKGROUND, take, None, note, f"{action.run}-{number}")
+        return {"id": id, "seconds": float(take.duration)}
 
     def _work(self, capture: Capture, countdown: int) -> None:
         def announce(left: int) -> None:
             self.capture = replace(capture, left=left)
 
-        whole, failures = capture.label == BACKGROUND, 0
+        whole, failures, problem = capture.label == BACKGROUND, 0, ""
         try:
-            session = TakeSession(self._arrivals(), self._config, countdown, LONGEST)
-            while capture.number <= capture.takes and failures < MAX_FAILURES:
+            while capture.number <= capture.takes:
+                session = TakeSession(
+                    self._arrivals(capture.label, countdown), self._config, countdown, LONGEST
+                )
                 if (frames := session.perform(whole, announce)) is None:
                     break
                 try:
-                    self._add(capture.label, *judge(frames, whole))
-                    capture, failures = replace(capture, number=capture.number + 1, remark=""), 0
+                    take, span = judge(frames, whole)
                 except KinactError as error:
                     capture, failures = replace(capture, remark=str(error)), failures + 1
+                    if failures == MAX_FAILURES:
+                        raise
+                else:
+                    self._drafts.add(capture.label, take, span)
+                    capture, failures = replace(capture, number=capture.number + 1, remark=""), 0
+        except KinactError as error:
+            problem = str(error)
         finally:
-            self.capture = replace(capture, running=False, remark=capture.remark * (failures == MAX_FAILURES))
+            with suppress(KinactError):
+                self._daemon.ask("cue", None)
+            self.capture = replace(capture, running=False, remark=problem)
 
-    def _arrivals(self) -> Iterator[Frame]:
+    def _arrivals(self, label: str, countdown: int) -> Iterator[Frame]:
         """The frames from now on. Those that came while the session was getting ready would rush the countdown."""
         self._frames = queue.Queue(BACKLOG)
+        is_cut = self._daemon.ask("cue", label, countdown)
+        yield from dropwhile(lambda frame: is_cut and not frame.cut, self._queued())
+
+    def _queued(self) -> Iterator[Frame]:
         while not self._stop.is_set():
             with suppress(queue.Empty):
                 yield self._frames.get(timeout=0.1)

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+from kinact.daemon.console.catalogue import Catalogue
 from kinact.daemon.console.library import Library, unused
-from kinact.daemon.console.link import Remote
 from kinact.daemon.console.priority import lower_priority
 from kinact.drivers.errors import KinactError
 
@@ -36,23 +36,26 @@ class Training:
 class Trainer:
     """Each training writes a new, numbered model, so none is ever replaced."""
 
-    def __init__(self, library: Library, daemon: Remote) -> None:
+    def __init__(self, library: Library, catalogue: Catalogue) -> None:
         self.training: Training | None = None
-        self._library, self._daemon = library, daemon
+        self._library, self._catalogue = library, catalogue
         self._process: subprocess.Popen[str] | None = None
+        self._inputs: tuple[str, list[str]] = "", []
         self._stopped = False
         self._lock = threading.Lock()
 
     def start(self) -> None:
+        """Begin to train, unless that has begun already."""
         with self._lock:
             if self.training is not None and self.training.state == "running":
-                raise KinactError("A model is being trained already.")
-            data, folder = self._library.training_data(), self._library.folder
+                return
+            data, folder = self._library.training_arguments(), self._library.folder
+            _, kept = self._inputs = self._catalogue.inputs()
             folder.mkdir(parents=True, exist_ok=True)
             model = unused(folder / "model.kinact")
             command = [sys.executable, "-P", "-m", "kinact.daemon", "train", "--jobs=1", f"--output={model}"]
             self._process = subprocess.Popen(
-                [*command, *map(str, data)],
+                [*command, *(f"--keep={label}" for label in kept), *data],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.PIPE,
@@ -81,7 +84,7 @@ class Trainer:
                 self.training = training
         try:
             self.training = self._finish(training, process.returncode, last)
-        except KinactError as error:
+        except (KinactError, OSError) as error:
             self.training = replace(training, state="failed", error=str(error))
 
     def _finish(self, training: Training, code: int, last_words: str) -> Training:
@@ -90,5 +93,5 @@ class Trainer:
         if code:
             cause = last_words.partition("kinact: ")[2]
             raise KinactError(cause or f"Training ended unexpectedly, with the code {code}.")
-        self._daemon.ask("use_model", Path(training.model))
+        self._catalogue.add(Path(training.model), self._inputs)
         return replace(training, state="done")

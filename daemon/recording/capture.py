@@ -23,8 +23,9 @@ log = logging.getLogger(__name__)
 
 #: Seconds of the countdown that a take keeps, for whoever starts early.
 LEAD_IN = 0.7
-#: A take ends when the performer has moved, and then kept still for this many seconds.
-STILLNESS = 0.8
+#: A take ends when the performer has moved, and then kept still for this many seconds: back at rest, or away
+#: from it, which may be a held pose or a pause within the gesture.
+STILLNESS, STILLNESS_AWAY = 0.8, 4.0
 #: Seconds between two checks for that.
 CHECK_INTERVAL = 0.2
 #: A motion that begins within this many seconds of the first frame was already under way.
@@ -103,7 +104,8 @@ def _has_ended(frames: list[Frame], since_go: float) -> bool:
     with suppress(KinactError):
         take = Take(frames)
         if (motion := take.motion()) is not None:
-            return STILLNESS <= take.duration - motion[1] < since_go
+            needed = STILLNESS_AWAY if take.is_away(take.duration) else STILLNESS
+            return needed <= take.duration - motion[1] < since_go
     return False
 
 
@@ -116,7 +118,7 @@ def judge(frames: list[Frame], whole: bool) -> tuple[Take, tuple[float, float] |
         return take, None
     motion = take.motion()
     if motion is None:
-        raise KinactError("Nothing moved.")
+        raise KinactError("Nothing moved: start from rest, also for a pose.")
     if motion[0] < EDGE:
         raise KinactError("The motion began too early: keep still during the countdown.")
     if motion[1] > take.duration - REST:

@@ -3,6 +3,9 @@
 import logging
 import math
 from time import monotonic
+from typing import Annotated
+
+import typer
 
 from kinact.daemon.cli.console_options import WebDataOption, WebOption, WebPortOption
 from kinact.daemon.cli.options import ModelOption
@@ -17,6 +20,12 @@ LAST_WORDS = 3.0
 def demo(
     model: ModelOption = None,
     speed: SpeedOption = None,
+    bind: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ENDPOINT", help="Where to publish; the usual endpoint by default, if it is free."
+        ),
+    ] = None,
     web: WebOption = None,
     web_port: WebPortOption = None,
     data: WebDataOption = None,
@@ -34,7 +43,7 @@ def demo(
         source="demo",
         model=model,
         speed=speed,
-        bind=_free_endpoint(),
+        bind=bind or _free_endpoint(),
         wait_for=1,
         web=web,
         loop=web,
@@ -53,13 +62,19 @@ def demo(
                 log.info("The daemon publishes on %s, where you can listen too.", service.publisher.endpoint)
                 if web:
                     log.info("Open the console in a browser. The performance repeats until Ctrl+C.")
-                listener = thread.submit(listen, service.publisher.endpoint)
+                    log.info("The performer also does a circle, which you can teach there.")
+                listener = thread.submit(listen, _reachable(service.publisher.endpoint))
                 listener.add_done_callback(lambda _: service.stop())
                 service.run()
         finally:
             deadline = monotonic() + LAST_WORDS
     listener.result()
     log.info("Next: `kinact run` watches a real sensor, and `kinact listen` prints what it publishes.")
+
+
+def _reachable(endpoint: str) -> str:
+    """An endpoint on all interfaces, as this machine connects to it."""
+    return endpoint.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:")
 
 
 def _free_endpoint() -> str:

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -19,8 +20,8 @@ from kinact.drivers.errors import KinactError
 
 log = logging.getLogger(__name__)
 
-#: Where takes go, how many there are, and the seconds that one may last, unless the user says otherwise.
-TAKES_FOLDER, TAKES, TAKE_SECONDS = Path("data"), 5, 10.0
+#: How many takes there are, and the seconds that one may last, unless the user says otherwise.
+TAKES, TAKE_SECONDS = 5, 10.0
 
 
 def record(
@@ -62,11 +63,10 @@ def record(
     from kinact.daemon.recording.capture import TakeSession
     from kinact.daemon.recording.destinations import choose_destination
     from kinact.daemon.recording.recorder import Recorder
-    from kinact.daemon.recording.takes import label_folder
+    from kinact.daemon.recording.takes import holds_takes, label_folder, record_folder, spelling
     from kinact.daemon.recording.whole import capture, perceive
     from kinact.daemon.signals import stop_signal
     from kinact.daemon.sources import open_source
-    from kinact.drivers.formats.labels import check_label
 
     settings = load_settings(
         config, source=source, record_depth=depth or None, record_cap=cap, track=track, speed=speed, read=read
@@ -88,7 +88,9 @@ def record(
         print(*destination.files, sep="\n")
         return
 
-    label, folder, takes, saved = check_label(label), output or TAKES_FOLDER, takes or TAKES, 0
+    folder, takes, saved = output or record_folder(settings), takes or TAKES, 0
+    folders = list(dict.fromkeys([folder, *filter(holds_takes, [] if output else [settings.console.data])]))
+    label = spelling(label, folders)
     with stop_signal() as stopped, open_source(settings) as opened:
         label_folder(folder, label)
         frames = perceive(opened, settings.track, stopped)
@@ -101,4 +103,5 @@ def record(
             raise KinactError(
                 f"{opened.name} ended after {saved} of {takes} takes. Those are saved in {folder}."
             )
-    log.info("Saved %d of %d takes. Next: kinact train %s -o gestures.kinact", saved, takes, folder)
+    data = shlex.join(map(str, folders))
+    log.info("Saved %d of %d takes. Next: kinact train %s -o gestures.kinact", saved, takes, data)

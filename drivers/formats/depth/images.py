@@ -49,6 +49,10 @@ class Convention:
     intrinsics: Intrinsics | None = None
 
 
+class UnknownUnit(FormatError):
+    """The images can be read once `depth_scale` is given."""
+
+
 class DepthRecording(Recording):
     """A recording that is read as a sequence of `count` images."""
 
@@ -124,11 +128,11 @@ class DepthRecording(Recording):
         if self._segmented and typical > 1:
             return None
         if finer:
-            raise FormatError(
+            raise UnknownUnit(
                 f"its depth values look like {1000 / finer:g} units a metre. Pass --read depth_scale={finer:g} "
                 "if they are, or --read depth_scale=1 if they are millimetres."
             )
-        raise FormatError(
+        raise UnknownUnit(
             f"its typical depth value, {typical:g}, cannot be millimetres. "
             "Give the millimetres that one unit stands for with --read depth_scale=..."
         )

@@ -4,13 +4,14 @@ import json
 from contextlib import contextmanager
 from http.client import HTTPConnection
 
+import psutil
 from websockets.sync.client import connect
 
 from tests.daemon.harness import ANY_PORT, PATIENCE, wait_for_log
 from tests.support import running
 
-#: Long enough apart for a countdown between two of them.
-CIRCLES = ("stand", "circle") * 12
+#: Training runs at a low priority, so a loaded machine gives it little.
+TRAINING_PATIENCE = 10 * PATIENCE
 
 
 class Refused(Exception):
@@ -43,6 +44,11 @@ class Console:
     def watching(self, **options):
         with connect(f"ws://{self.host}/live", open_timeout=PATIENCE, proxy=None, **options) as socket:
             yield Watcher(socket)
+
+
+def child_of(served):
+    """The console's own process."""
+    return max(psutil.Process(served.process.pid).children(), key=lambda child: child.memory_info().rss)
 
 
 class Watcher:

@@ -13,10 +13,17 @@ from websockets.exceptions import InvalidStatus
 from kinact.drivers.formats import write_recording
 from kinact.drivers.formats.labels import Span, read_labels
 from kinact.drivers.simulator.performer import Performance
-from tests.daemon.console.harness import Console, Refused, console
+from tests.daemon.console.harness import Console, Refused, child_of, console
 from tests.daemon.harness import ANY_PORT, PATIENCE, plain_subscriber, read_until, recording, wait_for_log
 from tests.daemon.waiting import wait_until
-from tests.support import kinact, refusal, running
+from tests.support import free_endpoint, refusal, running
+
+
+def save_labels(served, name, spans, version=None, **more):
+    spans = [{"start": start, "end": end, "label": label} for start, end, label in spans]
+    return served.call(
+        "recording/save", name=name, spans=spans, columns=[], duration=9, version=version, **more
+    )
 
 
 @pytest.fixture(scope="module")
@@ -70,16 +77,20 @@ def test_a_label_cannot_be_a_path_markup_or_a_formula(served, label):
     with pytest.raises(Refused, match="cannot be a label"):
         served.call("takes/record", label=label, takes=1, countdown=1)
     with pytest.raises(Refused, match="cannot be a label"):
-        served.call("recording/save", name="wave/take-001.csv", spans=[[0, 1, label]], version=None)
+        served.call("library/rename", label="wave", new=label)
+    assert save_labels(served, "wave/take-001.csv", [(0, 1, label)]) == {"faulty": 0}
 
 
 def test_only_listed_files_can_be_named(served, folder):
     for name in ("../private.csv", str(folder / "private.csv")):
-        for route in ("recording/open", "recording/poses", "library/remove"):
+        for route in ("recording/open", "recording/poses", "library/restore"):
             with pytest.raises(Refused, match="no recording"):
                 served.call(route, name=name)
     with pytest.raises(Refused, match="leaves it alone"):
-        served.call("library/remove", name=str(folder / "session.csv"))
+        served.call("library/remove", names=[str(folder / "session.csv")])
+    with pytest.raises(Refused, match="no model"):
+        served.call("model/use", name="../private.csv")
+    assert served.call("takes/poses", id="../../private") == []
     assert served.request("GET", "/../app.py")[0] == 404
 
 
@@ -95,7 +106,7 @@ def test_a_label_file_of_anyone_else_is_replaced_only_on_request(served, folder)
     path.write_text(theirs := "start,end,label,note\n1,2,wave,good\n")
 
     def save(version, **more):
-        return served.call("recording/save", name=name, spans=[[1, 3, "kick"]], version=version, **more)
+        return save_labels(served, name, [(1, 3, "kick")], version, **more)
 
     version = served.call("recording/open", name=name)["version"]
     assert "not written" in save(version)["question"]
@@ -113,7 +124,7 @@ def test_a_label_file_of_anyone_else_is_replaced_only_on_request(served, folder)
 def test_a_removed_example_is_kept_out_of_sight(served, folder):
     for _ in range(2):
         recording(folder / "gestures/wave/take-002.csv", "wave")
-        served.call("library/remove", name="wave/take-002.csv")
+        served.call("library/remove", names=["wave/take-002.csv"])
     assert served.call("library/list")["gestures"] == [{"label": "wave", "examples": ["wave/take-001.csv"]}]
     assert len(list(folder.glob("gestures/.removed/wave/*.csv"))) == 2
 
@@ -128,11 +139,11 @@ def test_a_failed_training_says_why_and_changes_nothing(served, folder):
         served.call("training/start")
         served.call("training/stop")
         state = watcher.until(lambda state: state["training"]["state"] == "stopped")
-    assert state["facts"]["model"] is None
+    assert state["facts"]["model"] == ""
     assert not list(folder.glob("gestures/*.kinact"))
 
 
-def test_depth_is_pictured_and_a_watched_replay_waits_at_its_end(tmp_path):
+def test_depth_is_pictured_and_a_replay_waits_at_its_end(tmp_path):
     frames = Performance(["wave"], depth="kinect1", skeletons=True, fps=3).frames()
     write_recording(tmp_path / "room.mcap", frames)
     with (
@@ -164,16 +175,9 @@ def test_read_options_apply_to_the_replayed_recording_alone(tmp_path):
             for name in (str(session), "wave/take-001.csv")
         )
         assert upright[10] == -flipped[10] > 0, "the height of the head"
-        served.call("recording/save", name=str(session), spans=[], version=None)
+        save_labels(served, str(session), [])
         with pytest.raises(Refused, match="kinact convert"):
             served.call("training/start")
-
-
-def test_an_unwatched_replay_ends_as_ever(folder):
-    result = kinact(
-        "run", "session.csv", "--web", "--web-port", 0, "--bind", ANY_PORT, "--speed", "max", cwd=folder
-    )
-    assert "has stopped" not in result.stderr
 
 
 def test_a_busy_port_is_refused():
@@ -181,10 +185,6 @@ def test_a_busy_port_is_refused():
         assert "--web-port" in refusal(
             "run", "demo", "--web", "--web-port", taken.getsockname()[1], "--bind", ANY_PORT
         )
-
-
-def child_of(served):
-    return max(psutil.Process(served.process.pid).children(), key=lambda child: child.memory_info().rss)
 
 
 def test_recognition_outlives_a_frozen_and_a_dead_console(folder):
@@ -210,10 +210,15 @@ def test_the_console_does_not_outlive_a_killed_daemon(folder):
 
 
 def test_the_demo_repeats_until_stopped(tmp_path):
-    with running("demo", "--web", "--web-port", 0, "--speed", 10, cwd=tmp_path) as process:
+    endpoint = free_endpoint()
+    with running(
+        "demo", "--web", "--web-port", 0, "--speed", 20, "--bind", endpoint, cwd=tmp_path
+    ) as process:
         with Console(process).watching() as watcher:
-            state = watcher.until(lambda state: state["scene"] and state["scene"]["time"] > 25)
+            state = watcher.until(lambda state: state["scene"] and state["scene"]["time"] > 45)
         assert state["status"]["source"] == "simulated"
+        with plain_subscriber(endpoint, "action/") as subscriber:
+            read_until(subscriber, label="wave")
         process.send_signal(signal.SIGINT)
         _, log = process.communicate(timeout=PATIENCE)
     assert process.returncode == 0

@@ -193,6 +193,25 @@ def test_a_take_that_lacks_part_of_its_motion_is_refused(start, end, complaint):
         judge([frame for frame in performance("wave") if start <= frame.time <= end], whole=False)
 
 
+def test_a_held_pose_is_taken_with_its_hold(tmp_path):
+    (span,) = Performance(["arms_out", "stand"]).spans
+    (path,) = session(performance("arms_out", "stand"), tmp_path, "arms out", longest=10)
+    assert open_recording(path).duration > span.end - span.start
+
+    *raising, held = (frame for frame in performance("arms_out") if frame.time < span.start + 1.2)
+    never_lowered = [*raising, *(replace(held, time=held.time + n / 30) for n in range(300))]
+    (path,) = session(never_lowered, tmp_path, "arms out", longest=10)
+    assert 2.5 < open_recording(path).duration < 4
+
+
+def test_a_part_at_rest_is_no_example_but_a_pose_is(tmp_path):
+    take = Take(performance("arms_out", "stand"))
+    with pytest.raises(KinactError, match="Nothing moves"):
+        take.save(tmp_path, "arms out", (take.duration - 2, take.duration))
+    assert not list(tmp_path.iterdir())
+    assert take.save(tmp_path, "arms out", (2.2, 3.2)).exists()
+
+
 def test_background_is_kept_whole(tmp_path):
     (path,) = session(performance("stand", "stand"), tmp_path, "background", longest=4)
     assert open_recording(path).duration == pytest.approx(4, abs=0.1)

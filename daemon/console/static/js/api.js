@@ -13,6 +13,18 @@ export async function call(name, parameters = {}) {
   throw new Error(response.status === 400 ? (await response.json()).error : "That failed. kinact's log says why.");
 }
 
+/** Wraps work so that a call does nothing while an earlier one is under way. */
+export function once(work) {
+  let running = null;
+  return (...values) => (running ??= work(...values).finally(() => (running = null)));
+}
+
+/** Makes a function that runs each piece of work when those that it was given earlier have ended. */
+export function queue() {
+  let last = Promise.resolve();
+  return (work) => (last = last.then(work, work));
+}
+
 /** Wraps slow work so that it runs once at a time, and of the calls made meanwhile only the last follows. */
 export function latestOnly(work) {
   let [running, waiting] = [false, null];

@@ -1,62 +1,47 @@
 // What the timelines share. `x` turns seconds into pixels, and a sheet is the result of `surface`.
 
-import { LINE, ON_BRIGHT, QUIET } from "./colours.js";
-import { FONT, clock } from "./dom.js";
+import { CARD, LINE, ON_BRIGHT, QUIET } from "./colours.js";
+import { FONT, seconds } from "./dom.js";
 
 export const RULER_HEIGHT = 24;
+const STEPS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000];
 
-/** Lines from `from` to `to` seconds, with each one's `name` along the bottom. */
-export function drawRuler({ pen, height }, x, from, to, name = (time) => clock(time, 0)) {
-  const step = [1, 2, 5, 10, 30].find((seconds) => x(seconds) - x(0) > 70) ?? 60;
+/** Lines from `from` to `to` seconds, with each one's time along the bottom. */
+export function drawRuler({ pen, height }, x, from, to) {
+  const step = STEPS.find((length) => x(length) - x(0) > 70) ?? STEPS.at(-1);
   pen.save();
   pen.font = `11px ${FONT}`;
-  for (let time = Math.floor(from / step) * step; time <= to; time += step) {
+  for (let count = Math.floor(from / step); count * step <= to; count++) {
     pen.fillStyle = LINE;
-    pen.fillRect(Math.round(x(time)), 0, 1, height - 6);
+    pen.fillRect(Math.round(x(count * step)), 0, 1, height - 6);
     pen.fillStyle = QUIET;
-    pen.fillText(name(time), x(time) + 5, height - RULER_HEIGHT / 2);
+    pen.fillText(seconds(count * step, step < 1 ? 1 : 0), x(count * step) + 5, height - RULER_HEIGHT / 2);
   }
   pen.restore();
 }
 
-/** A coloured box with as much of its text as fits. */
-export function drawChip(pen, text, colour, [left, top, width, height]) {
+/** A coloured box with as much of its text as fits, from `edge` on. One that is not `filled` is an outline. */
+export function drawChip(pen, text, colour, [left, top, width, height], { filled = true, edge = 0 } = {}) {
   pen.save();
   pen.beginPath();
   pen.roundRect(left, top, width, height, 5);
-  pen.fillStyle = colour;
+  [pen.fillStyle, pen.strokeStyle] = filled ? [colour, CARD] : [CARD, colour];
   pen.fill();
+  pen.stroke();
   pen.clip();
-  pen.fillStyle = ON_BRIGHT;
-  if (height >= 12) pen.fillText(text, left + 7, top + height / 2 + 0.5);
+  pen.fillStyle = filled ? ON_BRIGHT : colour;
+  pen.fillText(text, Math.max(left, edge) + 7, top + height / 2 + 0.5);
   pen.restore();
 }
 
-/** The speed of the fastest joint in these frames, as a filled curve that stands on the row `base`. */
-export function drawMotion(pen, frames, x, base, height) {
-  if (!frames.length) return;
-  pen.beginPath();
-  pen.moveTo(x(frames[0].time), base);
-  frames.forEach((frame, index) => {
-    const speed = fastest(frames[Math.max(index - 2, 0)], frames[Math.min(index + 2, frames.length - 1)]);
-    pen.lineTo(x(frame.time), base - height * Math.tanh(speed / 2.5));
-  });
-  pen.lineTo(x(frames.at(-1).time), base);
-  pen.fillStyle = "#7da5d266";
-  pen.fill();
-}
-
-/** In metres a second. */
-function fastest(before, after) {
-  let most = 0;
-  for (const { id, joints } of after.people) {
-    const earlier = before.people.find((person) => person.id === id)?.joints ?? joints;
-    for (let at = 0; at < joints.length; at += 3) {
-      const [dx, dy, dz] = [joints[at] - earlier[at], joints[at + 1] - earlier[at + 1], joints[at + 2] - earlier[at + 2]];
-      most = Math.max(most, Math.hypot(dx, dy, dz));
-    }
+/** The names of lanes, each { name, colour, level }, over whatever is left of `gutter` pixels. */
+export function drawLaneNames({ pen, height }, lanes, gutter) {
+  pen.fillStyle = CARD;
+  pen.fillRect(0, 0, gutter, height);
+  for (const { name, colour, level } of lanes) {
+    pen.fillStyle = colour;
+    pen.fillText(name, 16, level, gutter - 22);
   }
-  return most && most / 1000 / (after.time - before.time);
 }
 
 /** The index of the last of these frames that is not after `time`, or 0. */

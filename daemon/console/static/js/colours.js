@@ -1,10 +1,8 @@
-// The colours of what is drawn. css/base.css has the page's, and pictures.py the same ones for people.
+// The colours of what is drawn. css/base.css has the page's, and people bring their own from the server.
 
 const PALETTE = ["#2dd4bf", "#fbbf24", "#a78bfa", "#f472b6", "#60a5fa", "#a3e635"];
 export const [ACCENT] = PALETTE;
-export const [TEXT, QUIET, LINE, ON_BRIGHT] = ["#e7ecf3", "#93a1b5", "#252f3f", "#07131a"];
-
-export const personColour = (id) => PALETTE.at((id - 1) % PALETTE.length);
+export const [TEXT, QUIET, LINE, ON_BRIGHT, CARD] = ["#e7ecf3", "#93a1b5", "#252f3f", "#07131a", "#121821"];
 
 const seen = new Map([["background", QUIET]]);
 

@@ -43,7 +43,7 @@ on("capture", ({ capture }) => {
   lastCue = left;
 });
 
-on("capture scene status", ({ capture, scene }) => {
+on("capture scene silent status", ({ capture, scene }) => {
   if (!capture?.running) return;
   stage.show(scene);
   setText($("countdown-remark"), remark(state));

@@ -37,30 +37,20 @@ export function surface(canvas) {
   return { pen, width, height };
 }
 
-export const FONT = getComputedStyle(document.documentElement).fontFamily;
-
-/** Answers keys by name while `view` is shown, unless a control or a dialog has a use for them. */
-export function shortcuts(view, actions) {
-  addEventListener("keydown", (event) => {
-    const action = actions[event.key.toLowerCase()];
-    const taken = event.target.closest(event.key === " " ? `${TYPING}, button, summary` : TYPING);
-    if (!action || taken || view.hidden || event.ctrlKey || event.metaKey || event.altKey) return;
-    event.preventDefault();
-    action(event);
-  });
+export function setHeight(canvas, pixels) {
+  if (canvas.style.height !== `${pixels}px`) canvas.style.height = `${pixels}px`;
 }
 
-const TYPING = "input:not([type=range]), select, dialog";
+export const FONT = getComputedStyle(document.documentElement).fontFamily;
 
 export function showPaused(button, paused) {
   button.classList.toggle("paused", paused);
   button.ariaLabel = paused ? "Play" : "Pause";
 }
 
-export function clock(seconds, decimals = 1) {
-  const rounded = Number(seconds.toFixed(decimals));
-  return `${Math.floor(rounded / 60)}:${(rounded % 60).toFixed(decimals).padStart(decimals ? 3 + decimals : 2, "0")}`;
-}
+/** Time is written in seconds everywhere, as label files and messages have it. */
+export const seconds = (time, decimals = 2) => `${time.toFixed(decimals)} s`;
+export const rounded = (time) => Number(time.toFixed(2));
 
 export const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 export const fileName = (path) => path.split(/[\\/]/).at(-1);

@@ -1,23 +1,32 @@
-// Takes that await review: each can be trimmed, and saved or discarded.
+// Takes that await review: each can be trimmed, named anew, and saved or discarded.
 
-import { call, latestOnly } from "./api.js";
-import { drawMotion } from "./charts.js";
+import { call, latestOnly, queue } from "./api.js";
 import { Clip } from "./clip.js";
 import { ACCENT } from "./colours.js";
-import { $, el, setText, surface } from "./dom.js";
+import { $, el, plural, seconds, setText, surface } from "./dom.js";
 import { on } from "./feed.js";
-import { attempt } from "./notices.js";
+import { drawMotion, measure } from "./motion.js";
+import { attempt, notify } from "./notices.js";
+import { undoable } from "./undo.js";
 
 /** The least seconds that the two handles leave between them. */
 const SHORTEST = 0.3;
 const cards = new Map();
+/** Changes reach the server in the order in which they were made. */
+const inTurn = queue();
+const change = (name, parameters) => inTurn(() => call(`takes/${name}`, parameters));
 
 const refresh = latestOnly(async () => {
   const drafts = await call("takes/list");
   keepOnly(drafts);
-  for (const draft of drafts.filter(({ id }) => !cards.has(id))) {
-    cards.set(draft.id, card(draft, await call("takes/poses", { id: draft.id })));
-    $("drafts").append(cards.get(draft.id).element);
+  let previous = null;
+  for (const draft of drafts) {
+    if (!cards.has(draft.id)) {
+      cards.set(draft.id, card(draft, await call("takes/poses", { id: draft.id }).catch(() => [])));
+      $("drafts").insertBefore(cards.get(draft.id).element, previous ? previous.nextSibling : $("drafts").firstChild);
+    }
+    cards.get(draft.id).showLabel(draft.label);
+    previous = cards.get(draft.id).element;
   }
   setText($("draft-count"), `${cards.size || ""}`);
   $("save-all").disabled = !cards.size;
@@ -26,45 +35,57 @@ const refresh = latestOnly(async () => {
 function keepOnly(drafts) {
   for (const [id, { element }] of cards) {
     if (drafts.some((draft) => draft.id === id)) continue;
-    if (element.contains(document.activeElement)) element.nextElementSibling?.querySelector("input").focus();
+    if (element.contains(document.activeElement)) element.nextElementSibling?.querySelector("[type=range]")?.focus();
     element.remove();
     cards.delete(id);
   }
 }
 
-function card({ id, label, span }, frames) {
-  const clip = new Clip(frames, span);
-  const length = el("span.aside");
-  const save = () => call("takes/save", { id, start: clip.span[0], end: clip.span[1] });
+function card({ id, span, note }, frames) {
+  const [length, problem] = [el("span.aside"), el("p.problem", { role: "alert" })];
+  const name = el("input.plain", { ariaLabel: "Label of this take", maxLength: 60, autocomplete: "off" });
+  name.setAttribute("list", "known-labels");
+  let label;
+  const showLabel = (text) => text !== label && (name.value = label = text);
+  const relabel = () => change("relabel", { id, label: name.value });
+  const trim = () => change("trim", { id, start: span[0], end: span[1] });
+  const save = attempt(async () => {
+    if (name.value !== label) await relabel();
+    await change("save", { id, start: span[0], end: span[1] });
+  }, problem);
+  const discard = attempt(async () => {
+    await change("discard", { id });
+    undoable(`Discarded a take of “${label}”`, () => change("discard", { id, discarded: false }));
+  });
+  name.onchange = attempt(relabel, problem);
+
+  const clip = frames.length ? new Clip(frames, span) : null;
+  if (note) clip?.element.append(el("p.aside.note", {}, note));
   const element = el(
     "li.draft",
     {},
-    clip.element,
-    el("h3", {}, el("span.name", {}, label), length),
-    trimmer(clip, frames, () => setText(length, `${(clip.span[1] - clip.span[0]).toFixed(1)} s`)),
-    el(
-      "div.buttons",
-      {},
-      el("button", { onclick: attempt(() => call("takes/discard", { id })) }, "Discard"),
-      el("button", { onclick: attempt(save) }, "Save"),
-    ),
+    clip?.element ?? el("p.hint", {}, "This take cannot be read."),
+    el("div.title", {}, name, length),
+    clip && trimmer(clip, frames, () => setText(length, seconds(span[1] - span[0], 1)), attempt(trim, problem)),
+    el("div.buttons", {}, el("button", { onclick: discard }, "Discard"), el("button", { onclick: save }, "Save")),
+    problem,
   );
-  return { element, save };
+  return { element, showLabel, save, hasProblem: () => problem.textContent !== "" };
 }
 
 /** Two handles over the curve of motion, which set the clip's span. */
-function trimmer(clip, frames, changed) {
-  const [canvas, duration] = [el("canvas"), frames.at(-1).time];
+function trimmer(clip, frames, moved, released) {
+  const [canvas, duration, [{ curve }]] = [el("canvas"), frames.at(-1).time, measure(frames).values()];
   const draw = () => {
     const { pen, width, height } = surface(canvas);
     const x = (time) => (width * time) / duration;
     pen.fillStyle = `${ACCENT}26`;
     pen.fillRect(x(clip.span[0]), 0, x(clip.span[1]) - x(clip.span[0]), height);
-    drawMotion(pen, frames, x, height, height);
-    changed();
+    drawMotion(pen, curve, x, [0, duration], height, height);
+    moved();
   };
   const handle = (ariaLabel, side) => {
-    const input = el("input", { type: "range", min: 0, max: duration, step: 0.05, ariaLabel });
+    const input = el("input", { type: "range", min: 0, max: duration, step: 0.05, ariaLabel, onchange: released });
     input.value = clip.span[side];
     input.oninput = () => {
       const [start, end] = clip.span;
@@ -78,8 +99,10 @@ function trimmer(clip, frames, changed) {
   return el("div.trim", {}, canvas, handle("Start", 0), handle("End", 1));
 }
 
-on("connected", ({ connected }) => connected && keepOnly([])); // A restarted daemon counts its takes afresh.
 on("revision", attempt(refresh));
-$("save-all").onclick = attempt(async () => {
-  for (const { save } of [...cards.values()]) await save();
-});
+$("save-all").onclick = async () => {
+  const saving = [...cards.values()];
+  await Promise.all(saving.map(({ save }) => save()));
+  const left = saving.filter(({ hasProblem }) => hasProblem()).length;
+  if (left) notify(`${plural(left, "take")} could not be saved. The reason is under each.`, { failure: true });
+};

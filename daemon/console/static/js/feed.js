@@ -4,10 +4,12 @@ import { withBitmap } from "./stage.js";
 
 const RECONNECT_MS = 1000;
 const HIDDEN_MS = 1000;
-const KEPT_EVENTS = 100;
+/** The server answers every second at least. */
+const SILENCE_MS = 4000;
+export const KEPT_EVENTS = 1000;
 
-const NOTHING = { status: null, facts: null, scene: null, capture: null, training: null, events: [] };
-/** `connected` is null until the first attempt has ended. */
+const NOTHING = { status: null, facts: null, scene: null, capture: null, training: null, events: [], silent: false };
+/** `connected` is null until the first attempt has ended. `silent` is true while the daemon or the console hangs. */
 export const state = { ...NOTHING, connected: null };
 const listeners = [];
 
@@ -24,24 +26,32 @@ function apply(changes) {
 export function connect() {
   const socket = new WebSocket(`ws://${location.host}/live`);
   const isOpen = () => socket.readyState === WebSocket.OPEN;
+  let watchdog;
+  const next = () => {
+    socket.send("next");
+    watchdog = setTimeout(() => apply({ silent: true }), SILENCE_MS);
+  };
   socket.binaryType = "arraybuffer";
   socket.onopen = () => {
     apply({ ...NOTHING, connected: true });
-    socket.send("next");
+    next();
   };
   socket.onmessage = async ({ data }) => {
+    clearTimeout(watchdog);
     try {
-      const { events, ...changes } = JSON.parse(new TextDecoder().decode(data));
+      const { events, silent, ...changes } = JSON.parse(new TextDecoder().decode(data));
+      if (silent !== state.silent) changes.silent = silent;
       if (changes.scene) changes.scene.depth = await withBitmap(changes.scene.depth);
       if (events.length) changes.events = [...state.events, ...events].slice(-KEPT_EVENTS);
       if (isOpen()) apply(changes);
     } finally {
       await nextPaint();
-      if (isOpen()) socket.send("next");
+      if (isOpen()) next();
     }
   };
   socket.onclose = () => {
-    apply({ connected: false, status: null, scene: null, capture: null, training: null });
+    clearTimeout(watchdog);
+    apply({ connected: false, silent: false, status: null, scene: null, capture: null, training: null });
     setTimeout(connect, RECONNECT_MS);
   };
 }

@@ -1,6 +1,6 @@
 // One person. `joints` is a flat list of x, y and z in millimetres, in the Kinect v1 order.
 
-import { ON_BRIGHT, QUIET, personColour } from "./colours.js";
+import { ON_BRIGHT } from "./colours.js";
 import { FONT, clamp } from "./dom.js";
 
 const HEAD = 3;
@@ -18,9 +18,9 @@ export const lowest = (joints) => Math.min(...heights(joints)) / 1000;
 export const highest = (joints) => Math.max(...heights(joints)) / 1000;
 
 /** A skeleton. Unless it is `bare`, as over a depth image, it is given a body. */
-export function drawFigure(pen, project, { id, joints }, bare) {
+export function drawFigure(pen, project, { colour, joints }, bare) {
   const points = RADII.map((_, index) => project(joint(joints, index)));
-  const [colour, scale] = [personColour(id), points[0][2]];
+  const scale = points[0][2];
   if (!bare) drawBody(pen, points, colour);
   pen.lineCap = pen.lineJoin = "round";
   pen.lineWidth = Math.max(0.012 * scale, 1);
@@ -67,7 +67,7 @@ function capsule(pen, [x0, y0, r0], [x1, y1, r1]) {
 }
 
 /** What a person is doing, or else their number, above their head. */
-export function drawTag({ pen, width }, project, { id, joints, position, label }) {
+export function drawTag({ pen, width }, project, { id, colour, joints, position, label }) {
   const [x, y, z] = joints ? joint(joints, HEAD) : joint(position, 0);
   const [u, v, scale] = project([x, y + (joints ? 0.26 : 1), z]);
   const size = clamp(scale * (label ? 0.1 : 0.06), label ? 13 : 10, 30);
@@ -76,10 +76,10 @@ export function drawTag({ pen, width }, project, { id, joints, position, label }
   pen.textAlign = "center";
   const [w, h] = [Math.min(pen.measureText(text).width + 1.4 * size, width), 1.8 * size];
   const [middle, level] = [clamp(u, w / 2, width - w / 2), Math.max(v, h / 2 + 4)];
-  pen.fillStyle = label ? personColour(id) : "#0a0e14b0";
+  pen.fillStyle = label ? colour : "#0a0e14b0";
   pen.beginPath();
   pen.roundRect(middle - w / 2, level - h / 2, w, h, h / 2);
   pen.fill();
-  pen.fillStyle = label ? ON_BRIGHT : QUIET;
+  pen.fillStyle = label ? ON_BRIGHT : colour;
   pen.fillText(text, middle, level + 1, w - size);
 }

@@ -1,163 +1,155 @@
 // The Label view: marking the actions in an uncut recording.
 
-import { call } from "./api.js";
-import { labelColour } from "./colours.js";
-import { $, el, fileName, setText, shortcuts } from "./dom.js";
+import { call, once } from "./api.js";
+import { $, el, fileName, setText } from "./dom.js";
+import { releaseFocus, shortcuts } from "./input.js";
+import { Labels } from "./labels.js";
 import { suggestLabels } from "./library.js";
-import { ask, attempt, notify } from "./notices.js";
+import { MarkForm } from "./marking.js";
+import { ask, attempt, confirm, notify } from "./notices.js";
+import { Overview } from "./overview.js";
 import { Player } from "./player.js";
+import { SpanList } from "./spans.js";
 import { Track } from "./track.js";
+import { forgetSteps } from "./undo.js";
+import { Viewport } from "./viewport.js";
 
-const FRAME = 1 / 30;
-const fields = $("mark-form").elements;
-/** The open recording as the server described it, with its `name`, and its `spans` as they were last saved. */
-let [recording, spans] = [null, []];
+const ZOOM = 2;
+const [view, choice] = [$("view-label"), $("recording")];
+/** The open recording as the server described it, with its `name`. */
+let recording = null;
 
-const player = new Player(() => track.draw());
-const track = new Track($("track"), player, {
-  spans: () => spans,
-  selection: () => [fields.start.valueAsNumber, fields.end.valueAsNumber],
-  select: (start, end) => ([fields.start.value, fields.end.value] = [start.toFixed(2), end.toFixed(2)]),
-  selected: askForLabel,
-});
+const labels = new Labels(showLabels);
+const viewport = new Viewport(draw);
+const form = new MarkForm(labels, showPending);
+const player = new Player({ moved, arrived: showLabels });
+const editor = { labels, viewport, form, player };
+const [track, overview, list] = [new Track($("track"), editor), new Overview($("overview"), editor), new SpanList(editor)];
 
-/** The replayed recording is named by its whole path, if it is outside the data folder. */
-const title = (name) => (/^([\\/]|\w:\\)/.test(name) ? `${fileName(name)} (being replayed)` : name);
-const isUnsaved = () => recording !== null && JSON.stringify(spans) !== JSON.stringify(recording.spans);
+const isUnsaved = () => labels.unsaved || (form.pending && form.selection.end !== null && form.selection.label !== "");
+/** Where this tab was before a reload. */
+const lastPlace = () => JSON.parse(sessionStorage.getItem("place")) ?? {};
 
 export const enter = attempt(async () => {
-  const { folder, recordings } = await call("library/list");
-  const names = [...new Set([...recordings, recording].filter(Boolean).map(({ name }) => name))];
-  $("label-none").hidden = names.length > 0;
-  setText($("label-folder"), folder);
-  $("recording").replaceChildren(...names.map((value) => el("option", { value }, title(value))));
-  if (recording) $("recording").value = recording.name;
-  else if (names.length) await open(names[0]);
+  const { folders, recordings } = await call("library/list");
+  if (recording && !recordings.some(({ name }) => name === recording.name)) recordings.push(recording);
+  const option = ({ name, replayed }) => el("option", { value: name }, replayed ? `${fileName(name)} (being replayed)` : name);
+  const chosen = choice.value || lastPlace().name;
+  $("label-none").hidden = recordings.length > 0;
+  setText($("label-folder"), folders[0]);
+  choice.replaceChildren(...recordings.map(option));
+  if (recordings.some(({ name }) => name === chosen)) choice.value = chosen;
+  if (!recording && recordings.length) await open(choice.value);
 });
 
 async function open(name) {
-  const isChosen = () => $("recording").value === name;
+  const isChosen = () => choice.value === name;
   show(null);
   setText($("loading"), "Opening…");
   try {
     const opened = { name, ...(await call("recording/open", { name })) };
-    if (isChosen()) await show(opened);
+    if (!isChosen() || recording) return;
+    $("depth-unit").hidden = !opened.needs_unit;
+    if (opened.problem) throw new Error(opened.problem);
+    show(opened, lastPlace().name === name ? lastPlace() : {});
+    await player.load();
   } catch (error) {
     if (!isChosen()) return;
     setText($("loading"), "");
+    if (recording) return notify(error.message, { failure: true });
     $("label-problem").hidden = false;
     setText($("label-problem").lastChild, error.message);
   }
 }
 
-function show(opened) {
-  [recording, spans] = [opened, structuredClone(opened?.spans ?? [])];
+function show(opened, place = {}) {
+  recording = opened;
+  forgetSteps(view);
   $("label-problem").hidden = true;
-  $("mark-form").inert = !opened;
-  fields.start.value = fields.end.value = "";
+  $("depth-unit").hidden = !opened?.needs_unit;
+  $("save-labels").disabled = !opened;
   setText($("labels-file"), opened?.file ?? "");
-  listSpans();
-  return player.load(opened);
+  setText($("labels-problem"), opened?.file_problem ?? "");
+  form.clear(Boolean(opened));
+  viewport.open(opened?.duration ?? 0, place);
+  player.open(opened, place.time);
+  labels.open(opened);
 }
 
-function listSpans() {
-  spans.sort((one, other) => one.start - other.start);
-  $("spans").replaceChildren(...spans.map(spanRow));
-  changed();
+function draw() {
+  track.draw();
+  overview.draw();
 }
 
-function changed() {
-  $("save-labels").disabled = !isUnsaved() && recording?.version !== null; // No action at all is worth saving too.
+function moved() {
+  viewport.reveal(player.time);
+  list.follow();
+  draw();
+}
+
+function showPending() {
   setText($("unsaved"), isUnsaved() ? "Not saved" : "");
-  suggestLabels(spans.map(({ label }) => label));
-  track.draw();
+  draw();
 }
 
-/** The span with its label in its one spelling. Throws if it cannot be saved. */
-async function checked({ start, end, label }) {
-  if (!(start >= 0 && start < end && start < recording.duration)) {
-    throw new Error("An action must start within the recording, and end after its start.");
-  }
-  return { start, end, label: await call("label/check", { text: label }) };
+function showLabels() {
+  form.offer(labels.people(player.cast));
+  suggestLabels(labels.spans.map(({ label }) => label));
+  list.show();
+  showPending();
 }
 
-function spanRow(span) {
-  const input = (key, ariaLabel, type) => {
-    const box = el("input", { type, ariaLabel, step: "any", value: span[key] });
-    box.onchange = attempt(async () => {
-      try {
-        Object.assign(span, await checked({ ...span, [key]: type === "number" ? box.valueAsNumber : box.value }));
-      } finally {
-        box.value = span[key];
-        row.style.setProperty("--colour", labelColour(span.label));
-        changed();
-      }
-    });
-    return box;
-  };
-  const remove = () => {
-    spans.splice(spans.indexOf(span), 1);
-    row.nextElementSibling?.lastChild.focus();
-    row.remove();
-    changed();
-  };
-  const row = el(
-    "li",
-    { colour: labelColour(span.label) },
-    el("button", { ariaLabel: "Go there", title: "Go there", onclick: () => player.seek(span.start) }, el("span.dot")),
-    input("label", "Label", "text"),
-    input("start", "Start", "number"),
-    input("end", "End", "number"),
-    el("button", { ariaLabel: "Remove", title: "Remove", onclick: remove }, "×"),
-  );
-  return row;
+const save = once(async () => {
+  await form.add().catch((error) => {
+    setText($("mark-problem"), error.message);
+    throw new Error("Nothing was saved: complete the action that is being marked, or drop it with Esc.");
+  });
+  const faulty = await labels.save();
+  if (!faulty) return;
+  list.focus(faulty);
+  throw new Error("Nothing was saved: mend or remove the action that is marked in red.");
+});
+
+const mayLeave = async () => !isUnsaved() || confirm("Leave without saving?", "The changes to this recording's labels are lost.", "Leave");
+
+async function askForUnit() {
+  const [name, box] = [choice.value, el("input", { type: "number", step: "any", min: 0, required: true, value: recording?.depth_scale ?? "" })];
+  const content = ["The file does not say what its depth values mean.", el("label", {}, "Millimetres for each stored unit", box)];
+  const answers = { Open: () => call("recording/scale", { name, depth_scale: box.valueAsNumber }) };
+  if ((await mayLeave()) && (await ask("Depth unit", content, answers))) await open(name);
 }
 
-function mark(field) {
-  field.value = player.time.toFixed(2);
-  track.draw();
-}
+const zoom = (factor) => viewport.zoom(factor, player.time);
+const showAll = () => viewport.show(0, viewport.duration);
 
-function askForLabel() {
-  fields.label.focus();
-  fields.label.select();
-}
-
-async function save(replace = false) {
-  const [saving, sent] = [recording, structuredClone(spans)];
-  const rows = sent.map(({ start, end, label }) => [start, end, label]);
-  const result = await call("recording/save", { name: saving.name, spans: rows, version: saving.version, replace });
-  if (result.question) {
-    const text = `${result.question} The new file has only the actions listed here. The old one is kept as a copy.`;
-    return (await ask("Replace the label file?", text, "Replace")) && save(true);
-  }
-  Object.assign(saving, { spans: sent, version: result.version });
-  changed();
-  notify(`Saved ${fileName(saving.file)}.${result.backup ? ` The old one is now ${result.backup}.` : ""}`);
-}
-
-$("mark-form").oninput = () => track.draw();
-$("mark-form").onsubmit = attempt(async () => {
-  spans.push(await checked({ start: fields.start.valueAsNumber, end: fields.end.valueAsNumber, label: fields.label.value }));
-  fields.start.value = fields.end.value = "";
-  $("label-position").focus({ preventScroll: true });
-  listSpans();
-}, $("mark-problem"));
-$("save-labels").onclick = attempt(() => save());
-$("recording").onchange = async ({ target }) => {
-  if (!isUnsaved() || (await ask("Leave without saving?", "The changes to this recording's labels are lost.", "Leave"))) {
-    return open(target.value);
-  }
-  target.value = recording.name;
+$("save-labels").onclick = attempt(save, $("labels-problem"));
+$("depth-unit").onclick = askForUnit;
+$("zoom-in").onclick = () => zoom(ZOOM);
+$("zoom-out").onclick = () => zoom(1 / ZOOM);
+$("zoom-all").onclick = showAll;
+choice.onchange = async () => {
+  const leaving = await mayLeave();
+  releaseFocus(view);
+  if (leaving) await open(choice.value);
+  else choice.value = recording.name;
 };
 addEventListener("beforeunload", (event) => isUnsaved() && event.preventDefault());
-shortcuts($("view-label"), {
+addEventListener("pagehide", () => {
+  const { from, length } = viewport;
+  if (recording) sessionStorage.setItem("place", JSON.stringify({ name: recording.name, time: player.time, from, length }));
+});
+shortcuts(view, {
   " ": () => player.toggle(),
-  arrowleft: ({ shiftKey }) => player.seek(player.time - (shiftKey ? 1 : FRAME)),
-  arrowright: ({ shiftKey }) => player.seek(player.time + (shiftKey ? 1 : FRAME)),
-  i: () => mark(fields.start),
+  arrowleft: ({ shiftKey }) => (shiftKey ? player.seek(player.time - 1) : player.step(-1)),
+  arrowright: ({ shiftKey }) => (shiftKey ? player.seek(player.time + 1) : player.step(1)),
+  "+": () => zoom(ZOOM),
+  "=": () => zoom(ZOOM),
+  "-": () => zoom(1 / ZOOM),
+  0: showAll,
+  escape: () => form.clear(recording !== null),
+  i: () => form.select({ start: player.time }),
   o: () => {
-    mark(fields.end);
-    askForLabel();
+    form.select({ end: player.time });
+    form.askForLabel();
   },
 });

@@ -1,11 +1,12 @@
 // The Live view.
 
 import { call, latestOnly } from "./api.js";
-import { personColour } from "./colours.js";
-import { $, clock, el, fileName, setText, shortcuts, showPaused } from "./dom.js";
+import { $, fileName, seconds, setText, showPaused } from "./dom.js";
+import { keepLatestMistake } from "./events.js";
 import { on, state } from "./feed.js";
-import { condition, modelName } from "./header.js";
-import { attempt, notify } from "./notices.js";
+import { condition, modelTitle } from "./header.js";
+import { shortcuts } from "./input.js";
+import { attempt } from "./notices.js";
 import { showScores } from "./scores.js";
 import { Stage } from "./stage.js";
 import { drawTimeline } from "./timeline.js";
@@ -21,28 +22,28 @@ export function enter() {
   showScene(state);
 }
 
-function showScene({ scene, events, facts, status }) {
+function showScene({ events, facts, silent }) {
   if (view.hidden) return;
+  const scene = silent ? null : state.scene;
   stage.show(scene);
   showScores($("people"), scene);
-  drawTimeline($("timeline"), events, scene?.time ?? status?.time ?? events.at(-1)?.time ?? 0, scene?.people ?? []);
+  drawTimeline($("timeline"), events, scene);
   if (!facts?.duration) return;
-  const position = scene?.position ?? 0;
+  const position = state.scene?.position ?? 0;
   slider.max = facts.duration;
-  if (performance.now() - scrubbed > SCRUB_MS) slider.value = position;
-  setText($("replay-clock"), `${clock(position)} / ${clock(facts.duration)}`);
+  if (performance.now() - scrubbed > SCRUB_MS && !facts.seeking) slider.value = position;
+  setText($("replay-clock"), `${seconds(position)} / ${seconds(facts.duration)}`);
 }
 
-function showCondition({ facts, status }) {
+function showCondition({ facts, status, silent }) {
   const { name, advice } = condition(state);
   const [title, text] = $("live-empty").children;
   $("live-empty").hidden = !advice;
   setText(title, name);
   setText(text, advice ?? "");
   setText($("source"), advice || !facts ? "" : sourceName(status, facts));
-  setText($("live-model"), modelName(facts));
-  $("wrong").disabled = Boolean(advice);
-  $("transport").hidden = !(status && facts?.duration);
+  setText($("live-model"), facts ? modelTitle(facts.model) : "");
+  $("transport").hidden = !(status && facts?.duration) || silent;
   showPaused($("replay-play"), Boolean(facts?.paused));
 }
 
@@ -52,31 +53,15 @@ function sourceName(status, facts) {
   return status.source === "replay" ? fileName(facts.source) : facts.source;
 }
 
-function eventRow(event) {
-  const when = el("time", {}, new Date(1000 * event.wall).toLocaleTimeString([], { hourCycle: "h23" }));
-  const row = (kind, ...parts) => el(kind, { colour: personColour(event.person) }, el("span.dot"), ...parts, when);
-  if (event.type === "person") {
-    return row("li.person-event", `Person ${event.person} ${event.event === "enter" ? "entered" : "left"}`);
-  }
-  const details = [`${Math.round(100 * event.score)}%`, event.side, `person ${event.person}`];
-  return row("li.action", el("span.name", {}, event.label), el("span.aside", {}, details.filter(Boolean).join(" · ")));
-}
-
 const togglePause = attempt(() => state.facts?.duration && call("replay/pause", { paused: !state.facts.paused }));
 const seek = latestOnly((seconds) => call("replay/seek", { seconds }));
-const keepMistake = attempt(async () => {
-  const label = await call("takes/mistake");
-  const what = label ? `what was taken for “${label}”` : "the last seconds";
-  notify(`Kept ${what} as background. Review and save it under Teach, then train again.`);
-});
 
-on("scene events facts", showScene);
-on("connected status facts", showCondition);
-on("events", ({ events }) => $("events").replaceChildren(...events.toReversed().map(eventRow)));
+on("scene events facts silent", showScene);
+on("connected silent status facts", showCondition);
+new ResizeObserver(() => showScene(state)).observe(view);
 $("replay-play").onclick = togglePause;
-$("wrong").onclick = keepMistake;
 slider.oninput = attempt(() => {
   scrubbed = performance.now();
   return seek(slider.valueAsNumber);
 });
-shortcuts(view, { " ": togglePause, w: (event) => event.repeat || keepMistake() });
+shortcuts(view, { " ": togglePause, w: keepLatestMistake });

@@ -3,6 +3,7 @@
 import { $ } from "./dom.js";
 import { connect } from "./feed.js";
 import "./header.js";
+import "./input.js";
 import * as label from "./label.js";
 import * as live from "./live.js";
 import * as teach from "./teach.js";

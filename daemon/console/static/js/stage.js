@@ -36,7 +36,7 @@ export class Stage {
     this.#fixed = true;
   }
 
-  /** `scene` has `people` and perhaps `depth`. Null is an empty room. */
+  /** `scene` has `people` and perhaps `depth`. People with `scores` are named, or if it is `tagged` all. Null is an empty room. */
   show(scene) {
     this.#scene = scene;
     const wanted = this.#fixed ? null : viewOf(scene?.people ?? []);
@@ -48,11 +48,11 @@ export class Stage {
   #draw() {
     if (!this.#canvas.clientWidth) return;
     const sheet = surface(this.#canvas);
-    const { people = [], depth } = this.#scene ?? {};
+    const { people = [], depth, tagged } = this.#scene ?? {};
     const project = depth ? drawDepth(sheet, depth) : drawRoom(sheet, this.#view ?? EMPTY_VIEW, people);
     const farFirst = people.filter(place).sort((one, other) => place(other)[2] - place(one)[2]);
     for (const person of farFirst) if (person.joints) drawFigure(sheet.pen, project, person, Boolean(depth));
-    for (const person of farFirst) if (person.scores) drawTag(sheet, project, person);
+    for (const person of farFirst) if (person.scores || tagged) drawTag(sheet, project, person);
   }
 }
 

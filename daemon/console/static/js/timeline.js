@@ -1,35 +1,56 @@
 // The live timeline: a lane for each person, moving to the left.
 
-import { RULER_HEIGHT, drawChip, drawRuler } from "./charts.js";
-import { TEXT, personColour } from "./colours.js";
-import { surface } from "./dom.js";
+import { RULER_HEIGHT, drawChip, drawLaneNames, drawRuler } from "./charts.js";
+import { TEXT } from "./colours.js";
+import { setHeight, surface } from "./dom.js";
+import { counted } from "./events.js";
 
 const PIXELS_A_SECOND = 40;
-const [MARGIN, LANE_GAP, CHIP_HEIGHT, MAX_LANES] = [16, 4, 26, 6];
+const [MARGIN, GUTTER, LANE, CHIP_HEIGHT] = [16, 92, 28, 22];
+const [MIN_LANES, MAX_LANES] = [2, 8];
 
-export function drawTimeline(canvas, events, now, people) {
+/** Without a scene there is no present, and so nothing to draw before it. */
+export function drawTimeline(canvas, events, scene) {
+  const now = scene?.time ?? Infinity;
+  const from = now - (canvas.clientWidth - GUTTER) / PIXELS_A_SECOND;
+  const shown = events.filter(({ time }) => time >= from && time <= now);
+  const present = scene?.people.filter(({ scores }) => scores) ?? [];
+  const others = shown.toReversed().map(({ person, colour }) => ({ id: person, colour }));
+  const lanes = [...present, ...others]
+    .filter((lane, index, all) => all.findIndex(({ id }) => id === lane.id) === index)
+    .slice(0, Math.max(MAX_LANES, present.length))
+    .sort((one, other) => one.id - other.id)
+    .map((lane, index) => ({ ...lane, name: `Person ${lane.id}`, level: (index + 0.5) * LANE }));
+
+  setHeight(canvas, Math.max(lanes.length, MIN_LANES) * LANE + RULER_HEIGHT);
   const sheet = surface(canvas);
   const { pen, width, height } = sheet;
-  const x = (time) => width - MARGIN - (now - time) * PIXELS_A_SECOND;
-  const from = now - width / PIXELS_A_SECOND;
-  drawRuler(sheet, (offset) => x(now + offset), from - now, -1, (offset) => `−${-offset} s`);
-
-  const shown = events.filter(({ time }) => time >= from);
-  const present = people.filter(({ scores }) => scores).map(({ id }) => id);
-  const ids = [...new Set([...present, ...shown.map(({ person }) => person)])].slice(0, MAX_LANES);
-  const lane = (height - RULER_HEIGHT) / ids.length;
-  const tall = Math.min(lane - LANE_GAP, CHIP_HEIGHT);
-  ids.sort((one, other) => one - other).forEach((id, index) => {
-    const [level, own] = [(index + 0.5) * lane, shown.filter(({ person }) => person === id)];
-    pen.fillStyle = `${personColour(id)}55`;
-    for (const [start, end] of stays(own, from, now)) pen.fillRect(x(start), level - 1, x(end) - x(start), 2);
-    for (const { label, start, time } of own.filter(({ type }) => type === "action")) {
-      const wide = Math.max(x(time) - x(start), pen.measureText(label).width + 14);
-      drawChip(pen, label, personColour(id), [x(time) - wide, level - tall / 2, wide, tall]);
+  const ago = (offset) => width - MARGIN + offset * PIXELS_A_SECOND;
+  const x = (time) => ago(time - now);
+  drawRuler(sheet, ago, -width / PIXELS_A_SECOND, -1);
+  for (const lane of lanes) {
+    const own = shown.filter(({ person }) => person === lane.id);
+    pen.fillStyle = `${lane.colour}55`;
+    for (const [start, end] of stays(own, from, now)) pen.fillRect(x(start), lane.level - 1, x(end) - x(start), 2);
+    for (const { text, start, end, filled } of actions(own, events, lane.progress, now)) {
+      const wide = Math.max(x(end) - x(start), pen.measureText(text).width + 14);
+      drawChip(pen, text, lane.colour, [x(end) - wide, lane.level - CHIP_HEIGHT / 2, wide, CHIP_HEIGHT], { filled, edge: GUTTER });
     }
-  });
+  }
+  drawLaneNames(sheet, lanes, GUTTER);
   pen.fillStyle = TEXT;
-  pen.fillRect(x(now), 0, 1.5, height - 6);
+  if (scene) pen.fillRect(x(now), 0, 1.5, height - 6);
+}
+
+/** One person's actions, each from its start to its end. One that is under way and has not fired is not `filled`. */
+function actions(own, events, progress, now) {
+  const ends = new Map(own.filter(({ type }) => type === "progress").map(({ id, end, time }) => [id, end ?? time]));
+  if (progress) ends.set(progress.id, now);
+  const isShown = (event) => event.type === "action" && (ends.has(event.id) || own.includes(event));
+  const fired = events.filter(isShown);
+  const chips = fired.map((action) => ({ text: counted(action), start: action.start, end: ends.get(action.id) ?? action.time }));
+  if (!progress || fired.some(({ id }) => id === progress.id)) return chips;
+  return [...chips, { text: progress.label, start: progress.start, end: now, filled: false }];
 }
 
 /** When one person was there, between `from` and `now`. */
