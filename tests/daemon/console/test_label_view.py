@@ -107,7 +107,7 @@ def test_each_person_has_a_lane_and_the_user_s_columns_stay(page, served, folder
 
 
 def test_a_long_recording_is_dragged_zoomed_panned_and_reloaded(page, served, folder, data):
-    source = max((data / "ui-prmd").glob("*/s01_*[0-9].csv"), key=lambda path: path.stat().st_size)
+    source = max((data / "msrc12").rglob("P1_1_1_p*.csv"), key=lambda path: path.stat().st_size)
     labels = labels_path(shutil.copy(source, folder / "long.csv"))
     duration, rows = open_recording(source).duration, page.locator("#spans li")
     labels.write_text("start,end,label\n" + "".join(f"{n / 2},{n / 2 + 0.4},step\n" for n in range(40)))
@@ -116,8 +116,8 @@ def test_a_long_recording_is_dragged_zoomed_panned_and_reloaded(page, served, fo
     page.keyboard.type("squat\n")
     expect(rows).to_have_count(41)
     expect(rows.last).to_be_in_viewport()
-    page.mouse.move(*point(page, 29))
-    page.mouse.wheel(0, -600)
+    page.mouse.move(*point(page, 29.7))
+    page.mouse.wheel(0, -700)
     wait_until(lambda: point(page, 30)[0] - point(page, 29)[0] > 100)
     drag(page, point(page, 29.68), point(page, 28.98))
     look(page, "label-zoomed")

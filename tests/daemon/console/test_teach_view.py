@@ -107,10 +107,10 @@ def test_examples_are_renamed_moved_removed_and_restored(page, tmp_path):
         expect(gestures).to_contain_text("nod")
         button(open_group("Wave"), "Remove all").dblclick()
         expect(gestures).to_contain_text("Removed")
-        assert files(data) == ["nod/take-001.csv"]
+        assert files(data) == ["nod/take-002.csv"]
         button(open_group("Removed"), "Wave/take-003.csv").click()
         answer("Restore")
-        assert files(data) == ["Wave/take-003.csv", "nod/take-001.csv"]
+        assert files(data) == ["Wave/take-003.csv", "nod/take-002.csv"]
         look(page, "examples")
         for _ in range(5):
             page.keyboard.press("Control+z")

@@ -2,12 +2,14 @@
 
 import { call, once } from "./api.js";
 import { $, el, seconds } from "./dom.js";
-import { KEPT_EVENTS, on } from "./feed.js";
+import { KEPT_EVENTS, on, state } from "./feed.js";
 import { attempt } from "./notices.js";
 import { undoable } from "./undo.js";
 
 const list = $("events");
-let latest = 0;
+/** New rows wait this long after the pointer has moved over the list, so that a click hits the row that was meant. */
+const HOLD_MS = 1200;
+let [latest, pointed, timer] = [0, -Infinity, null];
 
 /** An action's label, with its number if it is a repetition. */
 export const counted = ({ label, count }) => (count > 1 ? `${label} ×${count}` : label);
@@ -42,7 +44,10 @@ function wrongButton(event) {
 
 export const keepLatestMistake = () => list.querySelector("button")?.click();
 
-on("events", ({ events }) => {
+function showEvents({ events }) {
+  const wait = pointed + HOLD_MS - performance.now();
+  clearTimeout(timer);
+  if (wait > 0 && events.length) return (timer = setTimeout(showEvents, wait, state));
   if (!events.length) [latest, list.textContent] = [0, ""];
   for (const event of events.filter(({ number }) => number > latest)) {
     const missed = latest && event.number - latest - 1;
@@ -51,4 +56,7 @@ on("events", ({ events }) => {
     latest = event.number;
   }
   while (list.children.length > KEPT_EVENTS) list.lastChild.remove();
-});
+}
+
+on("events", showEvents);
+list.onpointermove = () => (pointed = performance.now());

@@ -19,7 +19,7 @@ export class MarkForm {
     [this.#labels, this.#changed] = [labels, changed];
     this.#form.oninput = changed;
     this.#form.onsubmit = attempt(() => this.add(), $("mark-problem"));
-    this.#form.onkeydown = ({ key }) => key === "Escape" && this.clear(true);
+    this.#form.addEventListener("keydown", ({ key }) => key === "Escape" && this.clear(true));
   }
 
   get selection() {

@@ -110,6 +110,6 @@ export class Player {
     const time = this.#depth?.time ?? this.time;
     const frame = this.frames[indexAt(this.frames, time + ROUNDING)];
     const people = frame && Math.abs(frame.time - time) < NEAR ? frame.people : [];
-    this.#stage.show({ people, depth: this.#depth, tagged: this.cast.size > 1 });
+    this.#stage.show({ people, depth: this.#depth, plain: true, tagged: this.cast.size > 1 || Boolean(this.#depth) });
   }
 }

@@ -28,7 +28,7 @@ export class SpanList {
   /** `editor` has the `player` and the `labels`. */
   constructor(editor) {
     this.#editor = editor;
-    this.#list.onkeydown = ({ key, target }) => key === "Enter" && target.matches("input") && releaseFocus($("view-label"));
+    this.#list.addEventListener("keydown", ({ key, target }) => key === "Enter" && target.matches("input") && releaseFocus($("view-label")));
   }
 
   /** Rows stay as long as their spans do, so that the focus and what is being typed stay too. */

@@ -36,7 +36,10 @@ export class Stage {
     this.#fixed = true;
   }
 
-  /** `scene` has `people` and perhaps `depth`. People with `scores` are named, or if it is `tagged` all. Null is an empty room. */
+  /**
+   * `scene` has `people` and perhaps `depth`. Null is an empty room. People with `scores` are named, and all are if
+   * it is `tagged`. Over a depth image that is `plain`, in which nobody is tinted, they are given bodies.
+   */
   show(scene) {
     this.#scene = scene;
     const wanted = this.#fixed ? null : viewOf(scene?.people ?? []);
@@ -48,10 +51,10 @@ export class Stage {
   #draw() {
     if (!this.#canvas.clientWidth) return;
     const sheet = surface(this.#canvas);
-    const { people = [], depth, tagged } = this.#scene ?? {};
+    const { people = [], depth, tagged, plain } = this.#scene ?? {};
     const project = depth ? drawDepth(sheet, depth) : drawRoom(sheet, this.#view ?? EMPTY_VIEW, people);
     const farFirst = people.filter(place).sort((one, other) => place(other)[2] - place(one)[2]);
-    for (const person of farFirst) if (person.joints) drawFigure(sheet.pen, project, person, Boolean(depth));
+    for (const person of farFirst) if (person.joints) drawFigure(sheet.pen, project, person, Boolean(depth) && !plain);
     for (const person of farFirst) if (person.scores || tagged) drawTag(sheet, project, person);
   }
 }
