@@ -50,10 +50,10 @@ class Labeller:
         source = self._library.path(name)
         try:
             recording, options = self._library.open(name), self._library.options_for(source)
-        except KinactError:
+        except KinactError as error:
             if not lacks_unit(source):
                 raise
-            return {"needs_unit": True, "problem": "The unit of its depth values is unknown. Give it above."}
+            return {"takes_unit": True, "problem": f"{error} Here, press “Depth unit”."}
         if recording.duration > MAX_HOURS * 3600:
             raise KinactError(f"{recording.path} is over {MAX_HOURS} hours long. Label shorter recordings.")
         path, table, problem = labels_path(recording.path), LabelTable(), ""
@@ -64,7 +64,7 @@ class Labeller:
         return {
             "duration": float(recording.duration),
             "inputs": sorted(recording.inputs),
-            "needs_unit": bool(options.depth_scale) or "unknown" in recording.notes.get("depth_unit", ""),
+            "takes_unit": "depth_unit" in recording.notes,
             "depth_scale": options.depth_scale,
             "file": str(path),
             "file_problem": problem,

@@ -49,7 +49,7 @@ async function open(name) {
   try {
     const opened = { name, ...(await call("recording/open", { name })) };
     if (!isChosen() || recording) return;
-    $("depth-unit").hidden = !opened.needs_unit;
+    $("depth-unit").hidden = !opened.takes_unit;
     if (opened.problem) throw new Error(opened.problem);
     show(opened, lastPlace().name === name ? lastPlace() : {});
     await player.load();
@@ -66,7 +66,7 @@ function show(opened, place = {}) {
   recording = opened;
   forgetSteps(view);
   $("label-problem").hidden = true;
-  $("depth-unit").hidden = !opened?.needs_unit;
+  $("depth-unit").hidden = !opened?.takes_unit;
   $("save-labels").disabled = !opened;
   setText($("labels-file"), opened?.file ?? "");
   setText($("labels-problem"), opened?.file_problem ?? "");

@@ -3,7 +3,7 @@
 import { bar, el } from "./dom.js";
 
 /** The bars that fit for one person, for each of two, and so on. */
-const ROWS = [12, 5, 3, 2, 1];
+const ROWS = [13, 5, 3, 2, 1];
 
 export function showScores(list, scene) {
   const watched = scene?.people.filter(({ scores }) => scores).sort((one, other) => one.id - other.id) ?? [];
