@@ -63,4 +63,5 @@ def main() -> None:
     try:
         app(prog_name="kinact")
     except (KinactError, OSError) as error:
-        sys.exit(printable(f"kinact: {error}"))
+        named = isinstance(error, OSError) and error.filename and f"{error.filename}: {error.strerror}."
+        sys.exit(printable(f"kinact: {named or error}"))
