@@ -22,6 +22,7 @@ from kinact.models.recognition.model import MAX_LABELS, Branch, Gesture, Model, 
 from kinact.models.recognition.network import Network
 from kinact.models.recognition.stages import STAGES
 
+STARTER = Path(str(files("kinact.models") / "starter.kinact"))
 FORMAT = "kinact-model"
 VERSION = 2
 #: The most bytes that a model may unpack to.
@@ -106,7 +107,7 @@ def is_model(path: Path) -> bool:
 
 def load_model(path: str | PathLike[str] | None = None) -> Model:
     """Read a model and check that it works. None is the starter model."""
-    path = as_path(str(files("kinact.models") / "starter.kinact") if path is None else path)
+    path = STARTER if path is None else as_path(path)
     try:
         with zipfile.ZipFile(path) as archive:
             return _read(archive)

@@ -77,7 +77,7 @@ def evaluate(
     from kinact.drivers.files import check_output
     from kinact.drivers.formats.inputs import input_files
     from kinact.models.evaluation.results import Results, in_words
-    from kinact.models.recognition.store import load_model
+    from kinact.models.recognition.store import STARTER, load_model
     from kinact.models.training.dataset import Choices
     from kinact.models.training.survey import find_labelled
 
@@ -97,7 +97,7 @@ def evaluate(
     recipe, choices = recipe or "default", Choices(pose or (), mirror or (), no_mirror or ())
     settings = load_settings(config, model=model, sensitivity=sensitivity, read=read)
     if report:
-        check_output(report, force, input_files(*data, config, settings.model))
+        check_output(report, force, input_files(*data, config, settings.model or STARTER))
     given = None if by_person else load_model(settings.model)
     inputs = given.inputs if given else recipe_inputs(recipe)
     items = find_labelled(data, settings.read, person_pattern, inputs)
