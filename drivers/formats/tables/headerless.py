@@ -31,8 +31,12 @@ def find_numbers(path: Path) -> Table | None:
 
     if (table := Table.find(path, is_numbers, separators=";\t|, ")) is None:
         return None
-    width = len(table.header) - (not table.header[-1])
-    return replace(table, line=table.line - 1, header=[""] * width, written=())
+    table = replace(table, line=table.line - 1, header=[""] * len(table.header), written=())
+    with suppress(FormatError):
+        # Rows may end in a separator.
+        full = next((row for _, row in table.rows() if sum(map(bool, row)) >= 3), ["0"])
+        return table if full[-1].strip() else replace(table, header=table.header[:-1])
+    return table
 
 
 def with_layout(table: Table, text: str | None) -> Table:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import accumulate, islice
+from itertools import accumulate, islice, pairwise
 from pathlib import Path
 
 from kinact.drivers.formats.options import ReadOptions, parse_layout
@@ -140,7 +140,7 @@ def _row_per_joint(table: Table, fields: list[str | None], options: ReadOptions)
         numbers = sorted(set(columns[joint]), key=int)
         layout = numbered_joints(len(numbers), options) if len(numbers) > 1 else None
         joints = dict(zip(numbers, LAYOUTS[layout or "kinect1"], strict=False))
-    if columns[joint][1:9] == columns[joint][:8]:
+    if 2 * sum(first == second for first, second in pairwise(columns[joint])) > len(columns[joint]):
         raise FormatError("its rows come joint by joint. Sort them by time, and then by person.")
     own = [index for index, field in enumerate(fields) if field]
     return JointRows.of(table, own, joint, joints, layout)
