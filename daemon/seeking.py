@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
-from kinact.client.messages import Message, Posture, Presence, Progress
+import msgspec
+
+from kinact.client.messages import Action, Message, Posture, Presence, Progress
 from kinact.drivers.frame import Frame
 from kinact.drivers.source import Source
 from kinact.models.engine import Engine, Snapshot
@@ -23,6 +25,8 @@ class SeekFilter:
         self._true: dict[Subject, Message] | None = None
         #: The withheld messages that end something of which subscribers know.
         self._endings: dict[Subject, Message] = {}
+        #: The open actions that fired in a lead-in. For subscribers they never did.
+        self._unheard: set[int] = set()
 
     def process(self, frame: Frame, source: Source) -> list[Message]:
         engine, previous = self._engine, self._engine.latest
@@ -30,12 +34,13 @@ class SeekFilter:
             messages = engine.process(frame)
             self.latest = self.latest if engine.latest is previous else engine.latest
             _follow(self._told, messages)
-            return messages
+            return [self._as_heard(message) for message in messages] if self._unheard else messages
         time, engine.factory.silent = engine.factory.time, True
         messages = (engine.restart() if source.rewound else []) + engine.process(frame)
         engine.factory.silent = False
         self._withhold(messages)
         if source.leading_in or engine.latest is None:
+            self._unheard |= {message.id for message in messages if isinstance(message, Action)}
             engine.factory.time = time
             return []
         self.latest = engine.latest._replace(frame=replace(engine.latest.frame, cut=True))
@@ -57,8 +62,16 @@ class SeekFilter:
         true, told = self._true or {}, self._told
         ended = [ending for key, ending in self._endings.items() if key not in true]
         begun = [m for key, m in true.items() if key not in told or _posture(m) != _posture(told[key])]
+        messages = [self._engine.factory.reissue(self._as_heard(message)) for message in ended + begun + news]
         self._told, self._true, self._endings = true, None, {}
-        return [self._engine.factory.reissue(message) for message in ended + begun + news]
+        self._unheard = {id for id in self._unheard if (Progress, id) in true}
+        return messages
+
+    def _as_heard(self, message: Message) -> Message:
+        if not (isinstance(message, Progress) and message.stage == "end" and message.id in self._unheard):
+            return message
+        self._unheard.remove(message.id)
+        return msgspec.structs.replace(message, stage="cancel", end=None)
 
 
 def _subject(message: Message) -> Subject | None:

@@ -80,6 +80,7 @@ class Console:
             "takes/relabel": drafts.relabel,
             "takes/save": drafts.save,
             "takes/discard": drafts.discard,
+            "takes/restore": drafts.restore,
             "library/list": self._library.contents,
             "library/rename": curator.rename,
             "library/move": curator.move,

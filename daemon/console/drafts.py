@@ -73,8 +73,13 @@ class Drafts:
     def relabel(self, id: str, label: str) -> None:
         self._change(id, label=self._library.spelling(label))
 
-    def discard(self, id: str, discarded: bool = True) -> None:
-        self._change(id, discarded=discarded)
+    def discard(self, id: str) -> None:
+        self._change(id, discarded=True)
+
+    def restore(self, id: str) -> None:
+        if id not in self._read():
+            raise KinactError("That take was discarded before kinact last started, and is gone.")
+        self._change(id, discarded=False)
 
     def ids_of(self, label: str) -> list[str]:
         return [id for id, draft in self._waiting().items() if draft.label == label]

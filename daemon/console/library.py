@@ -42,11 +42,14 @@ class Library:
         self.revision = 0
         self._config = config
         self._replayed = config.recording and real_path(config.recording.parent) / config.recording.name
+        self._folders = [self.folder]
         self._listed: dict[str, Path] = {}
 
     @property
     def folders(self) -> list[Path]:
-        return list(dict.fromkeys(map(real_path, example_folders(self._config))))
+        """One stays among them when its last take has been moved out."""
+        self._folders = list(dict.fromkeys([*self._folders, *map(real_path, example_folders(self._config))]))
+        return self._folders
 
     def contents(self) -> dict[str, Any]:
         """The names of the clips by their label, of the uncut recordings, and of the removed examples."""

@@ -54,7 +54,7 @@ def test_a_real_stream_gains_and_loses_no_action(data, after):
 
 def test_a_drag_tells_of_nobody_who_stayed_and_leaves_no_gap(tmp_path):
     stream = open_recording(recording(tmp_path / "a.csv", "wave", "kick", "bow", people=2))
-    messages, sought, straight = after_seeking(stream, 7, 6, 5, 2.5, 0, 1, 2)
+    messages, sought, straight = after_seeking(stream, 7, 6, 5, 0, 1, 2, 2.5, 3)
     assert sought == straight != []
     assert [m.event for m in messages if isinstance(m, Presence)] == ["enter"] * 2 + ["leave"] * 2
     assert [m.time for m in messages] == sorted(m.time for m in messages)
@@ -64,7 +64,8 @@ def test_a_drag_tells_of_nobody_who_stayed_and_leaves_no_gap(tmp_path):
     begun, ended = (
         [id for id, stage in stages if stage in kinds] for kinds in (["begin"], ["end", "cancel"])
     )
-    assert sorted(begun) == sorted(ended)
+    assert sorted(begun) == sorted(ended) != []
+    assert {id for id, stage in stages if stage == "end"} == {m.id for m in messages if isinstance(m, Action)}
 
 
 def test_whoever_is_not_at_the_target_leaves():

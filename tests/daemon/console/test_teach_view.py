@@ -20,7 +20,7 @@ def record_takes(page, label, takes):
     page.get_by_label("Gesture", exact=True).fill(label)
     page.get_by_label("Takes", exact=True).fill(str(takes))
     page.get_by_label("Countdown").fill("1")
-    button(page, "Record takes").dblclick()
+    page.locator("#record").dblclick()
 
 
 def files(folder):
@@ -67,6 +67,19 @@ def test_takes_and_trims_outlast_a_restart_and_double_clicks(page, tmp_path):
     assert files(data) == ["großer Kreis/take-001.csv", "großer Kreis/take-002.csv", "loop/take-001.csv"]
     assert open_recording(data / "großer Kreis/take-001.csv").duration == pytest.approx(1.8 - start, abs=0.1)
     assert not list(data.glob(".drafts/*"))
+
+
+def test_a_pose_is_taken_with_its_hold(page, tmp_path):
+    recording(tmp_path / "session.csv", "stand", "arms_out", "stand")
+    with console(tmp_path, "session.csv", "--speed", 4) as served:
+        page.goto(served.url + "#teach")
+        served.call("replay/pause", paused=True)
+        served.call("replay/seek", seconds=0)
+        expect(button(page, "Play and record takes")).to_be_visible()
+        record_takes(page, "arms out", 1)
+        button(page, "Save").click()
+        expect(page.locator("#gestures")).to_contain_text("arms out")
+    assert open_recording(tmp_path / "gestures/arms out/take-001.csv").duration > 3.5
 
 
 def test_examples_are_renamed_moved_removed_and_restored(page, tmp_path):

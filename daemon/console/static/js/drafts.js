@@ -55,7 +55,7 @@ function card({ id, span, note }, frames) {
   }, problem);
   const discard = attempt(async () => {
     await change("discard", { id });
-    undoable(`Discarded a take of “${label}”`, () => change("discard", { id, discarded: false }));
+    undoable(`Discarded a take of “${label}”`, () => change("restore", { id }));
   });
   name.onchange = attempt(relabel, problem);
 

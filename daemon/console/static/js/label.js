@@ -100,10 +100,8 @@ function showLabels() {
 }
 
 const save = once(async () => {
-  await form.add().catch((error) => {
-    setText($("mark-problem"), error.message);
-    throw new Error("Nothing was saved: complete the action that is being marked, or drop it with Esc.");
-  });
+  await form.add().catch((error) => setText($("mark-problem"), error.message));
+  if (form.pending) throw new Error("Nothing was saved: complete the action that is being marked, or drop it with Esc.");
   const faulty = await labels.save();
   if (!faulty) return;
   list.focus(faulty);
