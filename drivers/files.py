@@ -3,11 +3,16 @@
 import os
 import secrets
 import shutil
+import sys
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from kinact.drivers.errors import InputError, KinactError
+
+#: Seconds to wait for Windows to let go of a file. A virus scanner or a reader often has it for a moment.
+RELEASE_WITHIN = 3.0
 
 
 def check_output(path: Path, force: bool, inputs: Iterable[Path] = ()) -> None:
@@ -28,6 +33,8 @@ def check_output(path: Path, force: bool, inputs: Iterable[Path] = ()) -> None:
                 raise KinactError(f"{path} is an input of this command{alias}. Write to another file.")
         if os.path.lexists(path) and not force:
             raise KinactError(f"{path} already exists. Choose another name, or pass --force to replace it.")
+        if sys.platform == "win32" and path.exists() and not _replace_when_free(path, path):
+            raise KinactError(f"{path} is open in a program, or read-only. Close it, or choose another name.")
         probe = temporary_beside(path)
         try:
             probe.write_bytes(b"\0")
@@ -59,7 +66,11 @@ def put_in_place(temporary: Path, path: Path, keep_mode: bool = True) -> None:
     if keep_mode:
         with suppress(OSError):
             shutil.copymode(path, temporary)
-    temporary.replace(path)
+    if not _replace_when_free(temporary, path):
+        kept = temporary.replace(path.with_name(f"{path.name}.new"))
+        raise KinactError(
+            f"{path} is open in a program, or read-only, so the new file was saved as {kept.name}."
+        )
 
 
 def discard(temporary: Path) -> None:
@@ -87,6 +98,21 @@ def as_path(path: str | os.PathLike[str]) -> Path:
 def real_path(path: Path) -> Path:
     """The absolute path without links. `Path.resolve` raises RuntimeError where links form a loop."""
     return Path(os.path.realpath(path))
+
+
+def _replace_when_free(source: Path, path: Path) -> bool:
+    """False if Windows keeps refusing, as it does for a file that any program has open."""
+    deadline = time.monotonic() + RELEASE_WITHIN
+    while True:
+        try:
+            source.replace(path)
+            return True
+        except PermissionError:
+            if sys.platform != "win32":
+                raise
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.05)
 
 
 def _same_file(one: Path, other: Path) -> bool:

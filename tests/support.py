@@ -1,11 +1,56 @@
 """Running the installed command from tests."""
 
+import os
+import signal
 import socket
 import subprocess
 import sys
+import tempfile
 from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
 
 KINACT = [sys.executable, "-m", "kinact.daemon"]
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs a feature of POSIX that Windows lacks")
+
+_SIGNALLED_BY_FILE = """
+import os, signal, sys, threading, time
+
+def watch(note):
+    while not os.path.exists(note):
+        time.sleep(0.05)
+    with open(note) as file:
+        signal.raise_signal(int(file.read()))
+
+threading.Thread(target=watch, args=[sys.argv.pop(1)], daemon=True).start()
+from kinact.daemon.cli.main import main
+main()
+"""
+
+
+class _WindowsCommand(subprocess.Popen):
+    """A command that can be asked to stop. Windows sends signals only within a console, so it raises its own."""
+
+    def __init__(self, command, **options):
+        self._folder = tempfile.TemporaryDirectory()
+        self._note = Path(self._folder.name, "signal")
+        super().__init__(
+            [sys.executable, "-c", _SIGNALLED_BY_FILE, self._note, *command[len(KINACT) :]], **options
+        )
+
+    def send_signal(self, number):
+        if not self._note.exists():
+            (draft := self._note.with_suffix(".draft")).write_text(str(int(number)))
+            draft.rename(self._note)
+
+    def terminate(self):
+        self.send_signal(signal.SIGBREAK)
+
+    def __exit__(self, *error):
+        super().__exit__(*error)
+        self._folder.cleanup()
 
 
 def kinact(*args, check=True, **options):
@@ -27,7 +72,8 @@ def refusal(*args, **options):
 def running(*args, **options):
     """A command in the background, killed at the end of the block if it still runs."""
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"} | options
-    with subprocess.Popen([*KINACT, *map(str, args)], **options) as process:
+    start = _WindowsCommand if sys.platform == "win32" else subprocess.Popen
+    with start([*KINACT, *map(str, args)], **options) as process:
         try:
             yield process
         finally:

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 import re
 import sys
 from typing import Any
@@ -24,6 +25,11 @@ def set_up_logging() -> None:
 
 def set_up_stdout() -> None:
     """Let only printable text through, and write out the characters that the terminal's encoding lacks."""
+    if sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ:
+        # A pipe or a file would get the local code page, in which JSON is not valid and most scripts are lost.
+        for standard in (sys.stdout, sys.stderr):
+            if isinstance(standard, io.TextIOWrapper):
+                standard.reconfigure(encoding="utf-8", errors="backslashreplace")
     if isinstance(stream := sys.stdout, io.TextIOWrapper):
         manner: dict[str, Any] = {key: getattr(stream, key) for key in ("line_buffering", "write_through")}
         sys.stdout = _Stream(stream.buffer, stream.encoding, "backslashreplace", **manner)
