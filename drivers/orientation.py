@@ -136,7 +136,7 @@ def _up_axis(bodies: NDArray, away: tuple[int, int] | None) -> tuple[int, int]:
     standing = (trunks[:, axis] * sign > ALONG) & (legs[:, axis] * sign > ALONG)
     # Somebody who lies on their back or front has both shoulders at one height.
     supine = axis == 0 and np.mean(np.abs(_across(bodies)[:, 1]) > 0.5) < 0.25
-    plain = shares[best] > 0.5 if axis == 1 else standing.mean() > 0.5 and not supine
+    plain = shares[best] > 0.5 if axis == 1 else standing.mean() > 0.2 and shares[best] > 0.5 and not supine
     return best if plain and shares[1, 1] < SOMETIMES else (1, 1)
 
 

@@ -68,7 +68,7 @@ class ReadOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     focal: Annotated[float, msgspec.Meta(ge=1, le=1e5)] | None = None
     #: Whether depth images are stored as a mirror would show the scene.
     mirrored: bool | None = None
-    #: Degrees that the camera of a RealSense recording was turned clockwise, as seen from behind it.
+    #: Degrees that the camera of a depth file was turned clockwise, as seen from behind it.
     rotation: Literal[0, 90, 180, 270] = 0
     #: Whether depth images hold one person and nothing else.
     segmented: bool | None = None

@@ -23,6 +23,7 @@ from kinact.drivers.formats.recording import (
 )
 from kinact.drivers.frame import Frame, Intrinsics, Mask, Person
 from kinact.drivers.sensors.optics import MAX_DEPTH, nominal_intrinsics
+from kinact.drivers.sensors.rotation import upright
 
 log = logging.getLogger(__name__)
 
@@ -65,7 +66,7 @@ class DepthRecording(Recording):
         self.count = count
         self.fps = options.fps or convention.fps
         sample = self._sample()
-        self._shape = sample.shape
+        self._shape, self._rotation = sample.shape, options.rotation
         self._mirrored = _first_known(options.mirrored, convention.mirrored)
         self._segmented = _first_known(options.segmented, convention.segmented, _is_cut_out(sample))
         camera = convention.intrinsics or nominal_intrinsics(sample.shape)
@@ -104,9 +105,11 @@ class DepthRecording(Recording):
                     f"image {index + 1} differs in size from the first. Keep one recording in it."
                 )
             depth = _to_uint16(image if self._mirrored else image[:, ::-1], self._scale or 1)
-            mask = Mask.from_image(depth > 0) if self._segmented else None
-            people = (Person(ONLY_PERSON, mask=mask),) if mask else ()
-            yield Frame(self._time(index), people, depth, self._camera, self._segmented)
+            frame = upright(Frame(self._time(index), (), depth, self._camera), self._rotation)
+            if self._segmented and frame.depth is not None:
+                mask = Mask.from_image(frame.depth > 0)
+                frame.people, frame.segmented = (Person(ONLY_PERSON, mask=mask),) if mask else (), True
+            yield frame
 
     def _sample(self) -> NDArray:
         """The first image that shows something, with 0 for every invalid value."""
@@ -147,7 +150,10 @@ class DepthRecording(Recording):
                 + far * bool(nearest > 2 and scale == 1)
             )
             return
-        height, (least, most) = units.outline_height(sample, focal), units.HEIGHTS
+        height, (least, most) = (
+            units.outline_height(np.rot90(sample, self._rotation // 90), focal),
+            units.HEIGHTS,
+        )
         if not (0 if given else least) <= height * scale <= most:
             likely = units.scale_for_height(height)
             log.warning(

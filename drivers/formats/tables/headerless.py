@@ -111,7 +111,7 @@ def _column(values: NDArray) -> str:
         steps = np.diff(values)
     if not (steps >= 0).all() or 3 * (steps > 0).sum() <= len(steps):
         return "_"
-    return "frame" if (steps % 1 == 0).all() and steps.max() <= 4 else "time"
+    return "frame" if np.isin(steps, range(5)).all() else "time"
 
 
 def _field(values: NDArray) -> str:

@@ -20,16 +20,21 @@ MAX_ENTRY = 1 << 20
 #: A list of fewer points is not a body.
 MIN_JOINTS = 12
 
-_LIST_INSIDE = re.compile(r'\s*\{.{0,4000}?"frames"\s*:\s*\[', re.DOTALL | re.IGNORECASE)
+#: Where the list of frames begins inside an object: under that name, or else the first list that could be it.
+_LISTS = (re.compile(r'"frames"\s*:\s*\[', re.IGNORECASE), re.compile(r'"\s*:\s*\[(?=\s*[\[{])'))
 _RATE = re.compile(r'"(?:fps|frame_?rate)"\s*:\s*"?([1-9]\d{0,2}(?:\.\d+)?)', re.IGNORECASE)
 _BETWEEN = re.compile(r"[\s,]*")
 
 
 def json_entries(path: Path, decoder: json.JSONDecoder) -> Iterator[Any]:
-    """Stream the entries of a JSON list, of the list under the key `frames`, or of JSON Lines."""
+    """Stream the entries of a JSON list, of the list inside one object, or of JSON Lines."""
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         text, count = file.read(2 * MAX_ENTRY).lstrip(), 0
-        wrapped = _LIST_INSIDE.match(text)
+        wrapped = (
+            next(filter(None, (start.search(text) for start in _LISTS)), None)
+            if _is_one_object(text)
+            else None
+        )
         listed = bool(wrapped) or (text[:1] == "[" and not re.match(r"\[.*\]\s*\n\s*\[", text))
         at = wrapped.end() if wrapped else int(listed)
         while True:
@@ -50,6 +55,14 @@ def json_entries(path: Path, decoder: json.JSONDecoder) -> Iterator[Any]:
                 ) from None
             count += 1
             yield entry
+
+
+def _is_one_object(text: str) -> bool:
+    """Whether a file that begins so is one object, and not one after another."""
+    try:
+        return text[:1] == "{" and not text[json.JSONDecoder().raw_decode(text)[1] :].strip()
+    except (ValueError, RecursionError):
+        return True
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -66,6 +66,12 @@ def test_options_override_the_defaults(tmp_path):
     np.testing.assert_array_equal(frame.depth, silhouettes()[2, :, ::-1] // 2)
 
 
+def test_a_clip_from_a_sensor_on_its_side_is_turned_upright(tmp_path):
+    path = samples.write_v5(tmp_path / "a.mat", np.rot90(silhouettes(), -1, axes=(1, 2)))
+    np.testing.assert_array_equal(depths(path, rotation=90), silhouettes())
+    assert read(path, rotation=90)[0].people[0].mask.pixels.shape == (16, 7)
+
+
 def test_metres_and_invalid_values(tmp_path):
     metres = np.where(silhouettes(), silhouettes() / 1000, np.nan)
     metres[:, 0, :3] = -1, np.inf, 1e300

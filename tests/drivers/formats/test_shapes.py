@@ -182,6 +182,7 @@ def xyz(point):
     "text",
     [
         json.dumps,
+        lambda entries: json.dumps({"size": [640, 480], "data": entries}),
         lambda entries: json.dumps({"note": "[{", "frames": entries, "end": []}, indent=1),
         lambda entries: "".join(json.dumps(entry) + "\n" for entry in entries),
     ],
