@@ -93,9 +93,11 @@ def frame_schema() -> bytes:
 
 
 def encode_frame(frame: Frame) -> bytes:
-    """The message for a frame. Its depth image goes into a message of its own."""
+    """The message for a frame. Its depth image goes into another, and without one no outline is kept."""
     people = tuple(
-        StoredPerson(id, joints, confidence, mask and StoredMask(*mask), centre)
+        StoredPerson(
+            id, joints, confidence, StoredMask(*mask) if mask and frame.depth is not None else None, centre
+        )
         for id, joints, confidence, centre, mask in map(pack_person, frame.people)
     )
     stored = StoredFrame(float(frame.time), people, None, bool(frame.segmented), bool(frame.cut))
