@@ -35,6 +35,8 @@ class Controls:
             self._replay.waits_at_end = True
             if self._rehearses:
                 self._replay.play(tour())
+            if not service.config.loop:
+                log.info("With the console on, the replay waits at its end. Ctrl+C stops the daemon.")
         # Finding it may read the whole recording, which must not happen beside the frame loop.
         self._duration = self._replay.duration if self._replay else None
 

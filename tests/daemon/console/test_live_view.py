@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from kinact.drivers.formats import open_recording, write_recording
+from kinact.drivers.simulator.performer import Performance
 from tests.daemon.console.browser import button, drawn, go, look
 from tests.daemon.console.harness import child_of, console
 from tests.daemon.harness import performance, plain_subscriber, read_until, recording, wait_for_log
@@ -20,7 +21,7 @@ def seek(page, seconds):
 
 
 def test_a_replay_waits_at_its_end_and_any_of_its_actions_can_be_called_wrong(page, tmp_path):
-    recording(tmp_path / "session.csv", "wave", "kick", people=2)
+    recording(tmp_path / "session.csv", "wave", "squat", "squat", "kick", people=2)
     with console(tmp_path, "session.csv", "--speed", "max") as served:
         with plain_subscriber(wait_for_log(served.process, "Publishing on").split()[2], "status/") as status:
             for _ in range(2):
@@ -28,6 +29,7 @@ def test_a_replay_waits_at_its_end_and_any_of_its_actions_can_be_called_wrong(pa
         page.goto(served.url)
         expect(page.locator("#state")).to_have_text("Paused")
         page.reload()
+        expect(page.locator("#events")).to_contain_text("squat \N{MULTIPLICATION SIGN}2")
         row = page.locator("#events li", has_text="wave").filter(has_text="Person 2")
         button(row, "That was wrong").dblclick()
         expect(page.locator("#notices")).to_contain_text(
@@ -102,25 +104,29 @@ def test_a_daemon_or_a_console_that_hangs_is_shown_and_loses_no_action(page, tmp
 
 
 def test_five_people_have_their_own_colours_named_lanes_and_progress(page, tmp_path):
-    ids = dict(enumerate([1, 7, 13, 19, 25], 1))
+    ids, script = dict(enumerate([1, 7, 13, 19, 25], 1)), ("kick", "wave", "sit_down", "sit")
     frames = [
         replace(frame, people=tuple(replace(person, id=ids[person.id]) for person in frame.people))
-        for frame in performance("kick", "wave", "sit_down", "sit", people=5)
+        for frame in performance(*script, people=5)
     ]
     write_recording(tmp_path / "crowd.csv", frames)
-    with console(tmp_path, "crowd.csv", "--speed", 2) as served:
+    waving = [span for span in Performance(script, people=5).spans if span.label == "wave"]
+    with console(tmp_path, "crowd.csv", "--speed", "max") as served:
         page.goto(served.url)
-        page.locator(".under-way", has_text=re.compile(r"wave\d+%")).first.wait_for()
-        look(page, "five-under-way")
         expect(page.locator("#state")).to_have_text("Paused")
-        look(page, "five")
+        expect(page.locator("#events")).to_contain_text("Person 7 is sitting")
+        expect(page.locator(".person").first).to_contain_text("sitting")
         texts = drawn(page, "#timeline")
         lanes = [entry for entry in texts if entry["text"].startswith("Person")]
         assert [lane["text"] for lane in lanes] == [f"Person {id}" for id in ids.values()]
         assert len({lane["colour"] for lane in lanes}) == 5
         waves = [entry["y"] for entry in texts if entry["text"] == "wave"]
         assert waves == pytest.approx([lane["y"] for lane in lanes], abs=1)
+        seek(page, round(waving[2].end - 0.5, 1))
+        expect(page.locator(".under-way", has_text=re.compile(r"wave\d+%")).first).to_be_visible()
+        expect(page.locator(".person")).to_have_count(5)
         assert page.locator("#people").evaluate("list => list.scrollHeight <= list.clientHeight")
+        look(page, "five")
 
 
 def test_a_recording_whose_clock_restarts_plays_and_is_labelled_whole(page, tmp_path):

@@ -4,6 +4,8 @@ import { CARD, LINE, ON_BRIGHT, QUIET } from "./colours.js";
 import { FONT, seconds } from "./dom.js";
 
 export const RULER_HEIGHT = 24;
+/** A chip below this many pixels has no room for a letter. */
+const NARROW = 14;
 const STEPS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000];
 
 /** Lines from `from` to `to` seconds, with each one's time along the bottom. */
@@ -22,6 +24,10 @@ export function drawRuler({ pen, height }, x, from, to) {
 
 /** A coloured box with as much of its text as fits, from `edge` on. One that is not `filled` is an outline. */
 export function drawChip(pen, text, colour, [left, top, width, height], { filled = true, edge = 0 } = {}) {
+  if (width < NARROW) {
+    pen.fillStyle = colour;
+    return pen.fillRect(left, top, width, height);
+  }
   pen.save();
   pen.beginPath();
   pen.roundRect(left, top, width, height, 5);

@@ -11,11 +11,18 @@ const CONDITIONS = {
   paused: { name: "Paused" },
   seeking: { name: "Seeking" },
   connecting: { name: "Connecting", advice: "Waiting for the first picture." },
-  waiting: { name: "Waiting for a sensor", advice: "Plug in a Kinect and its power supply. “kinact doctor” checks the set-up." },
+  waiting: {
+    name: "Waiting for a sensor",
+    advice: "Plug in a Kinect and its power supply. “kinact doctor” checks the set-up.",
+  },
   held: { name: "Waiting to start", advice: "The replay starts when its subscribers have joined." },
   lost: { name: "Sensor lost", tone: "bad", advice: "Check its cable and power. kinact takes it up again by itself." },
   ended: { name: "Ended", advice: "The source has no more frames." },
-  silent: { name: "Not responding", tone: "bad", advice: "kinact is stopped or held up. This page follows when it goes on." },
+  silent: {
+    name: "Not responding",
+    tone: "bad",
+    advice: "kinact is stopped or held up. This page follows when it goes on.",
+  },
   offline: { name: "Offline", tone: "bad", advice: "Start kinact again with --web." },
 };
 

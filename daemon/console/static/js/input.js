@@ -11,7 +11,8 @@ function swallow(event) {
 // The second click would land on whatever has moved under the pointer since the first.
 addEventListener(
   "click",
-  (event) => event.detail > 1 && event.target.closest(CLICKED) && !event.target.closest("[data-repeats]") && swallow(event),
+  (event) =>
+    event.detail > 1 && event.target.closest(CLICKED) && !event.target.closest("[data-repeats]") && swallow(event),
   true,
 );
 addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && swallow(event), true);

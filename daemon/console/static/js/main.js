@@ -4,9 +4,9 @@ import { $ } from "./dom.js";
 import { connect } from "./feed.js";
 import "./header.js";
 import "./input.js";
-import * as label from "./label.js";
-import * as live from "./live.js";
-import * as teach from "./teach.js";
+import * as label from "./label/label.js";
+import * as live from "./live/live.js";
+import * as teach from "./teach/teach.js";
 
 const VIEWS = { live, teach, label };
 

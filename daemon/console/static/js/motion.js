@@ -14,7 +14,8 @@ export function measure(frames, cast = new Map(), first = 0) {
     for (const { id, colour, joints, changed = 0 } of frame.people) {
       if (!cast.has(id)) cast.set(id, { colour, curve: [] });
       const earlier = before.people.find((person) => person.id === id)?.joints;
-      const [since, metres] = joints && earlier ? [before.time, farthest(earlier, joints)] : [last.time, SILHOUETTE * changed];
+      const [since, metres] =
+        joints && earlier ? [before.time, farthest(earlier, joints)] : [last.time, SILHOUETTE * changed];
       const { curve } = cast.get(id);
       const time = Math.max((since + frame.time) / 2, curve.at(-1)?.time ?? 0);
       curve.push({ time, speed: metres && metres / (frame.time - since) });
@@ -27,7 +28,10 @@ export function measure(frames, cast = new Map(), first = 0) {
 function farthest(before, after) {
   let most = 0;
   for (let at = 0; at < after.length; at += 3) {
-    most = Math.max(most, Math.hypot(after[at] - before[at], after[at + 1] - before[at + 1], after[at + 2] - before[at + 2]));
+    most = Math.max(
+      most,
+      Math.hypot(after[at] - before[at], after[at + 1] - before[at + 1], after[at + 2] - before[at + 2]),
+    );
   }
   return most / 1000;
 }

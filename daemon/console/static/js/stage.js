@@ -32,7 +32,10 @@ export class Stage {
   /** Holds the view still, around everyone in these frames. */
   frame(frames) {
     const step = Math.ceil(frames.length / 200);
-    this.#view = viewOf(frames.filter((_, index) => index % step === 0).flatMap(({ people }) => people), true);
+    this.#view = viewOf(
+      frames.filter((_, index) => index % step === 0).flatMap(({ people }) => people),
+      true,
+    );
     this.#fixed = true;
   }
 

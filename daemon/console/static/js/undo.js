@@ -13,7 +13,8 @@ const shownView = () => document.querySelector(".view:not([hidden])");
 export function undoable(text, revert, { quiet = false } = {}) {
   const step = { text, revert, view: shownView() };
   steps.push(step);
-  if (!quiet) notify(`${text}.`, { control: el("button.link", { title: "Ctrl+Z", onclick: () => undo(step) }, "Undo") });
+  if (!quiet)
+    notify(`${text}.`, { control: el("button.link", { title: "Ctrl+Z", onclick: () => undo(step) }, "Undo") });
 }
 
 export function forgetSteps(view) {

@@ -1,8 +1,8 @@
 // A short run of skeletons that plays in a loop.
 
-import { indexAt } from "./charts.js";
-import { el } from "./dom.js";
-import { Stage } from "./stage.js";
+import { indexAt } from "../charts.js";
+import { el } from "../dom.js";
+import { Stage } from "../stage.js";
 
 const FRAME_MS = 50;
 

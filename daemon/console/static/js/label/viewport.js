@@ -1,6 +1,6 @@
 // The part of a recording that its timeline shows.
 
-import { clamp } from "./dom.js";
+import { clamp } from "../dom.js";
 
 /** The seconds that are shown at first, and at the least. */
 const [USUAL, SHORTEST] = [30, 1];

@@ -1,10 +1,10 @@
 // The list of events, with "That was wrong" on each action.
 
-import { call, once } from "./api.js";
-import { $, el, seconds } from "./dom.js";
-import { KEPT_EVENTS, on, state } from "./feed.js";
-import { attempt } from "./notices.js";
-import { undoable } from "./undo.js";
+import { call, once } from "../api.js";
+import { $, el, seconds } from "../dom.js";
+import { KEPT_EVENTS, on, state } from "../feed.js";
+import { attempt } from "../notices.js";
+import { undoable } from "../undo.js";
 
 const list = $("events");
 /** New rows wait this long after the pointer has moved over the list, so that a click hits the row that was meant. */
@@ -15,12 +15,15 @@ let [latest, pointed, timer] = [0, -Infinity, null];
 export const counted = ({ label, count }) => (count > 1 ? `${label} ×${count}` : label);
 
 /** In a replay the time in the recording, and else the time of day. */
-const when = ({ at, wall }) => (at === null ? new Date(1000 * wall).toLocaleTimeString([], { hourCycle: "h23" }) : seconds(at));
+const when = ({ at, wall }) =>
+  at === null ? new Date(1000 * wall).toLocaleTimeString([], { hourCycle: "h23" }) : seconds(at);
 
 function eventRow(event) {
   const { type, person, colour } = event;
-  const row = (kind, first, ...rest) => el(kind, { colour }, el("span.dot"), first, el("time", {}, when(event)), ...rest);
-  if (type === "person") return row("li.person-event", `Person ${person} ${event.event === "enter" ? "entered" : "left"}`);
+  const row = (kind, first, ...rest) =>
+    el(kind, { colour }, el("span.dot"), first, el("time", {}, when(event)), ...rest);
+  if (type === "person")
+    return row("li.person-event", `Person ${person} ${event.event === "enter" ? "entered" : "left"}`);
   if (type === "posture") return row("li.person-event", `Person ${person} is ${event.posture}`);
   const details = [`Person ${person}`, `${Math.round(100 * event.score)}%`, event.side].filter(Boolean).join(" · ");
   return row("li.action", el("span.name", {}, counted(event)), el("span.aside", {}, details), wrongButton(event));

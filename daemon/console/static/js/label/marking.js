@@ -1,9 +1,9 @@
 // The form that marks a new action. It holds the selection.
 
-import { queue } from "./api.js";
-import { $, rounded } from "./dom.js";
-import { releaseFocus } from "./input.js";
-import { attempt } from "./notices.js";
+import { queue } from "../api.js";
+import { $, rounded } from "../dom.js";
+import { releaseFocus } from "../input.js";
+import { attempt } from "../notices.js";
 import { offerPeople, valueOf } from "./spans.js";
 
 export class MarkForm {

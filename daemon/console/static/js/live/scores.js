@@ -1,6 +1,6 @@
 // Each person's posture, scores, and the progress of what they are doing.
 
-import { bar, el } from "./dom.js";
+import { bar, el } from "../dom.js";
 
 /** The bars that fit for one person, for each of two, and so on. */
 const ROWS = [13, 5, 3, 2, 1];
@@ -29,7 +29,9 @@ function card({ id, colour, label: doing, scores, position, posture, progress },
 /** While an action is under way, its bar shows how far along it is. */
 function row({ label, score }, doing, progress) {
   const underWay = label === progress?.label;
-  const [share, text] = underWay ? [progress.progress, `${Math.round(100 * progress.progress)}%`] : [score, score.toFixed(2)];
+  const [share, text] = underWay
+    ? [progress.progress, `${Math.round(100 * progress.progress)}%`]
+    : [score, score.toFixed(2)];
   const kind = `div.score${underWay ? ".under-way" : ""}${label === doing ? ".active" : ""}`;
   return el(kind, {}, el("span.name", {}, label), bar(share), el("span", {}, text));
 }

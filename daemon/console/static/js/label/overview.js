@@ -1,9 +1,9 @@
 // The whole recording in one strip. Dragging on it pans the timeline.
 
-import { TEXT, labelColour } from "./colours.js";
-import { surface } from "./dom.js";
-import { drag } from "./input.js";
-import { drawMotion } from "./motion.js";
+import { TEXT, labelColour } from "../colours.js";
+import { surface } from "../dom.js";
+import { drag } from "../input.js";
+import { drawMotion } from "../motion.js";
 
 const MARGIN = 16;
 

@@ -1,15 +1,15 @@
 // The Teach view: recording takes. Reviewing, training and the models have modules of their own.
 
-import { call, once } from "./api.js";
+import { call, once } from "../api.js";
+import { $, setText } from "../dom.js";
+import { on, state } from "../feed.js";
+import { condition } from "../header.js";
+import { attempt } from "../notices.js";
+import { Stage } from "../stage.js";
 import { prepareCountdown } from "./countdown.js";
-import { $, setText } from "./dom.js";
 import "./drafts.js";
-import { on, state } from "./feed.js";
-import { condition } from "./header.js";
 import { refreshLibrary } from "./library.js";
 import { refreshModels } from "./models.js";
-import { attempt } from "./notices.js";
-import { Stage } from "./stage.js";
 import "./training.js";
 
 const stage = new Stage($("teach-stage"));

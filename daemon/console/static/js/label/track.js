@@ -1,10 +1,10 @@
 // A recording's timeline: a lane for each person with their motion and actions, the selection and the playhead.
 
-import { RULER_HEIGHT, drawChip, drawLaneNames, drawRuler } from "./charts.js";
-import { LINE, QUIET, TEXT, labelColour } from "./colours.js";
-import { clamp, rounded, setHeight, surface } from "./dom.js";
-import { drag } from "./input.js";
-import { drawMotion } from "./motion.js";
+import { RULER_HEIGHT, drawChip, drawLaneNames, drawRuler } from "../charts.js";
+import { LINE, QUIET, TEXT, labelColour } from "../colours.js";
+import { clamp, rounded, setHeight, surface } from "../dom.js";
+import { drag } from "../input.js";
+import { drawMotion } from "../motion.js";
 
 const [MARGIN, GUTTER, CHIP_TOP, CHIP_HEIGHT] = [16, 92, 3, 20];
 /** Lanes share this height, but none is lower than the least. With more people, only those in sight get one. */
@@ -30,7 +30,8 @@ export class Track {
       if (edge) this.#dragEdge(down, edge);
       else this.#select(down);
     };
-    canvas.onpointermove = (event) => event.buttons || (canvas.style.cursor = this.#edgeAt(event) ? "ew-resize" : "crosshair");
+    canvas.onpointermove = (event) =>
+      event.buttons || (canvas.style.cursor = this.#edgeAt(event) ? "ew-resize" : "crosshair");
     canvas.addEventListener("wheel", (event) => this.#turnWheel(event), { passive: false });
   }
 
@@ -68,18 +69,31 @@ export class Track {
   /** With one person there is one lane, which names nobody. Else actions that name nobody get a lane of their own. */
   #layOut() {
     const { player, viewport, labels } = this.#editor;
-    const isNear = (start, end) => start <= viewport.to + viewport.length / 8 && end >= viewport.from - viewport.length / 8;
+    const isNear = (start, end) =>
+      start <= viewport.to + viewport.length / 8 && end >= viewport.from - viewport.length / 8;
     const few = player.cast.size <= MAX_LANES;
-    const seen = [...player.cast].filter(([, { curve }]) => few || isNear(curve[0].time, curve.at(-1).time)).map(([id]) => id);
+    const seen = [...player.cast]
+      .filter(([, { curve }]) => few || isNear(curve[0].time, curve.at(-1).time))
+      .map(([id]) => id);
     const named = labels.spans.filter(({ start, end }) => few || isNear(start, end)).map(({ person }) => person);
     const ids = labels.people(player.cast).length > 1 ? [...new Set([...seen, ...named])] : [];
     ids.sort((one, other) => (one ?? Infinity) - (other ?? Infinity));
-    const lanes = ids.map((id) => ({ id, name: id === null ? "Anyone" : `Person ${id}`, colour: QUIET, ...player.cast.get(id) }));
+    const lanes = ids.map((id) => ({
+      id,
+      name: id === null ? "Anyone" : `Person ${id}`,
+      colour: QUIET,
+      ...player.cast.get(id),
+    }));
     if (!lanes.length) lanes.push({ id: null, curve: player.cast.get(seen[0])?.curve });
     const tall = Math.max((LANES_HEIGHT[lanes.length - 1] ?? LANES_HEIGHT.at(-1)) / lanes.length, MIN_LANE);
     setHeight(this.#canvas, Math.round(lanes.length * tall) + RULER_HEIGHT + 2);
     this.#left = lanes.length > 1 ? GUTTER + 4 : MARGIN;
-    return (this.#lanes = lanes.map((lane, index) => ({ ...lane, top: index * tall, tall, level: (index + 0.5) * tall })));
+    return (this.#lanes = lanes.map((lane, index) => ({
+      ...lane,
+      top: index * tall,
+      tall,
+      level: (index + 0.5) * tall,
+    })));
   }
 
   #select(down) {
@@ -110,7 +124,9 @@ export class Track {
 
   #turnWheel(event) {
     const { viewport } = this.#editor;
-    const sideways = event.shiftKey ? event.deltaX + event.deltaY : Math.abs(event.deltaX) > Math.abs(event.deltaY) && event.deltaX;
+    const sideways = event.shiftKey
+      ? event.deltaX + event.deltaY
+      : Math.abs(event.deltaX) > Math.abs(event.deltaY) && event.deltaX;
     event.preventDefault();
     if (sideways) viewport.show(viewport.from + sideways / this.#scale());
     else viewport.zoom(Math.exp(-event.deltaY / 400), this.#timeAt(event));
@@ -120,7 +136,10 @@ export class Track {
   #edgeAt(event) {
     const [lane, edges] = [this.#laneAt(event), []];
     for (const span of this.#editor.labels.spans.filter((span) => lane && this.#laneOf(span) === lane)) {
-      for (const [side, inward] of [["start", 1], ["end", -1]]) {
+      for (const [side, inward] of [
+        ["start", 1],
+        ["end", -1],
+      ]) {
         const within = inward * (event.offsetX - this.#x(span[side]));
         if (within >= -GRIP_OUTSIDE && within <= GRIP_INSIDE) edges.push({ span, side, miss: Math.abs(within - 1) });
       }

@@ -1,11 +1,11 @@
 // The countdown, which fills the window and beeps, for someone who stands across the room.
 
-import { call } from "./api.js";
-import { $, setText } from "./dom.js";
-import { on, state } from "./feed.js";
-import { condition } from "./header.js";
-import { attempt } from "./notices.js";
-import { Stage } from "./stage.js";
+import { call } from "../api.js";
+import { $, setText } from "../dom.js";
+import { on, state } from "../feed.js";
+import { condition } from "../header.js";
+import { attempt } from "../notices.js";
+import { Stage } from "../stage.js";
 
 const dialog = $("countdown");
 const stage = new Stage($("countdown-stage"));

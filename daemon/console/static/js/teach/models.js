@@ -1,10 +1,10 @@
 // The models to choose from, and the built-in gestures that the next one keeps.
 
-import { call, latestOnly, queue } from "./api.js";
-import { $, el, setText } from "./dom.js";
-import { on, state } from "./feed.js";
-import { modelTitle } from "./header.js";
-import { attempt } from "./notices.js";
+import { call, latestOnly, queue } from "../api.js";
+import { $, el, setText } from "../dom.js";
+import { on, state } from "../feed.js";
+import { modelTitle } from "../header.js";
+import { attempt } from "../notices.js";
 
 const [choice, switches] = [$("model"), $("switches")];
 /** Training waits here for the switches that were set before it. */
@@ -14,7 +14,8 @@ let [models, inUse] = [[], undefined];
 export const refreshModels = attempt(
   latestOnly(async () => {
     const listed = await inTurn(() => call("model/list"));
-    if (JSON.stringify(models) !== JSON.stringify((models = listed.models))) choice.replaceChildren(...models.map(option));
+    if (JSON.stringify(models) !== JSON.stringify((models = listed.models)))
+      choice.replaceChildren(...models.map(option));
     if (!switches.children.length) switches.append(...Object.entries(listed.built_in).map(switchFor));
     showSwitches();
     showChoice();
@@ -23,7 +24,12 @@ export const refreshModels = attempt(
 
 function option({ name, labels }) {
   const more = labels.length > 3 ? ` and ${labels.length - 3} more` : "";
-  return el("option", { value: name }, modelTitle(name), name && labels.length && `: ${labels.slice(0, 3).join(", ")}${more}`);
+  return el(
+    "option",
+    { value: name },
+    modelTitle(name),
+    name && labels.length && `: ${labels.slice(0, 3).join(", ")}${more}`,
+  );
 }
 
 function switchFor([label, checked]) {

@@ -1,8 +1,8 @@
 // The list of a recording's marked actions, which follows the playhead.
 
-import { labelColour } from "./colours.js";
-import { $, el, setText } from "./dom.js";
-import { releaseFocus } from "./input.js";
+import { labelColour } from "../colours.js";
+import { $, el, setText } from "../dom.js";
+import { releaseFocus } from "../input.js";
 
 /** What a box or a choice holds, as a span has it. An empty number is null. */
 export function valueOf(control) {
@@ -28,7 +28,10 @@ export class SpanList {
   /** `editor` has the `player` and the `labels`. */
   constructor(editor) {
     this.#editor = editor;
-    this.#list.addEventListener("keydown", ({ key, target }) => key === "Enter" && target.matches("input") && releaseFocus($("view-label")));
+    this.#list.addEventListener(
+      "keydown",
+      ({ key, target }) => key === "Enter" && target.matches("input") && releaseFocus($("view-label")),
+    );
   }
 
   /** Rows stay as long as their spans do, so that the focus and what is being typed stay too. */
@@ -71,7 +74,8 @@ export class SpanList {
   /** Only the list scrolls, and never the page around it. */
   #scrollTo(row) {
     const [box, frame] = [row, this.#list].map((element) => element.getBoundingClientRect());
-    if (box.top < frame.top || box.bottom > frame.bottom) this.#list.scrollTop += box.top - frame.top - frame.height / 3;
+    if (box.top < frame.top || box.bottom > frame.bottom)
+      this.#list.scrollTop += box.top - frame.top - frame.height / 3;
   }
 
   #row(span) {
@@ -93,11 +97,22 @@ export class SpanList {
     const button = (title, onclick, content) => el("button", { ariaLabel: title, title, onclick }, content);
     const problem = el("p.problem");
     const go = button("Go there", () => player.seek(span.start ?? 0), el("span.dot"));
-    const element = el("li", {}, go, ...Object.values(controls), button("Remove", () => labels.remove(span), "×"), problem);
+    const element = el(
+      "li",
+      {},
+      go,
+      ...Object.values(controls),
+      button("Remove", () => labels.remove(span), "×"),
+      problem,
+    );
+    let shown;
     const show = (complaint, people) => {
+      if (shown === (shown = JSON.stringify([span, complaint, people, document.activeElement === controls.label])))
+        return;
       offerPeople(controls.person, people, (id) => id || "–");
       controls.person.hidden = people.length < 2 && typeof span.person !== "string";
-      for (const [key, control] of Object.entries(controls)) if (valueOf(control) !== span[key]) control.value = span[key] ?? "";
+      for (const [key, control] of Object.entries(controls))
+        if (valueOf(control) !== span[key]) control.value = span[key] ?? "";
       if (document.activeElement !== controls.label) element.style.setProperty("--colour", labelColour(span.label));
       setText(problem, complaint);
     };

@@ -1,11 +1,11 @@
 // Plays and scrubs a recording in the browser, apart from whatever the daemon is watching.
 
-import { call, latestOnly } from "./api.js";
-import { indexAt } from "./charts.js";
-import { $, clamp, seconds, setText, showPaused } from "./dom.js";
-import { measure } from "./motion.js";
-import { attempt } from "./notices.js";
-import { Stage, withBitmap } from "./stage.js";
+import { call, latestOnly } from "../api.js";
+import { indexAt } from "../charts.js";
+import { $, clamp, seconds, setText, showPaused } from "../dom.js";
+import { measure } from "../motion.js";
+import { attempt } from "../notices.js";
+import { Stage, withBitmap } from "../stage.js";
 
 /** A skeleton or a depth image stands for this many seconds around its time. */
 const NEAR = 0.25;
@@ -26,7 +26,7 @@ export class Player {
   #playing = null;
   #listener;
 
-  /** The listener is told when the playhead has `moved`, and when more frames have `arrived`. */
+  /** The listener is told when the playhead has `moved`, and when more frames have `arrived`, with new people or not. */
   constructor(listener) {
     this.#listener = listener;
     $("label-play").onclick = () => this.toggle();
@@ -51,10 +51,11 @@ export class Player {
       setText($("loading"), batch.length ? `Reading, ${Math.round((100 * batch.at(-1).time) / this.duration)}%` : "");
       if (!batch.length) return;
       this.frames.push(...batch);
+      const known = this.cast.size;
       measure(this.frames, this.cast, this.frames.length - batch.length);
       this.#stage.frame(this.frames);
       this.#draw();
-      this.#listener.arrived();
+      this.#listener.arrived(this.cast.size > known);
     }
   }
 

@@ -1,14 +1,14 @@
 // The Live view.
 
-import { call, latestOnly } from "./api.js";
-import { $, fileName, seconds, setText, showPaused } from "./dom.js";
+import { call, latestOnly } from "../api.js";
+import { $, fileName, seconds, setText, showPaused } from "../dom.js";
+import { on, state } from "../feed.js";
+import { condition, modelTitle } from "../header.js";
+import { shortcuts } from "../input.js";
+import { attempt } from "../notices.js";
+import { Stage } from "../stage.js";
 import { keepLatestMistake } from "./events.js";
-import { on, state } from "./feed.js";
-import { condition, modelTitle } from "./header.js";
-import { shortcuts } from "./input.js";
-import { attempt } from "./notices.js";
 import { showScores } from "./scores.js";
-import { Stage } from "./stage.js";
 import { drawTimeline } from "./timeline.js";
 
 const view = $("view-live");

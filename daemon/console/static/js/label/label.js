@@ -1,17 +1,17 @@
 // The Label view: marking the actions in an uncut recording.
 
-import { call, once } from "./api.js";
-import { $, el, fileName, setText } from "./dom.js";
-import { releaseFocus, shortcuts } from "./input.js";
+import { call, once } from "../api.js";
+import { $, el, fileName, setText } from "../dom.js";
+import { releaseFocus, shortcuts } from "../input.js";
+import { ask, attempt, confirm, notify } from "../notices.js";
+import { suggestLabels } from "../teach/library.js";
+import { forgetSteps } from "../undo.js";
 import { Labels } from "./labels.js";
-import { suggestLabels } from "./library.js";
 import { MarkForm } from "./marking.js";
-import { ask, attempt, confirm, notify } from "./notices.js";
 import { Overview } from "./overview.js";
 import { Player } from "./player.js";
 import { SpanList } from "./spans.js";
 import { Track } from "./track.js";
-import { forgetSteps } from "./undo.js";
 import { Viewport } from "./viewport.js";
 
 const ZOOM = 2;
@@ -22,9 +22,13 @@ let recording = null;
 const labels = new Labels(showLabels);
 const viewport = new Viewport(draw);
 const form = new MarkForm(labels, showPending);
-const player = new Player({ moved, arrived: showLabels });
+const player = new Player({ moved, arrived: (newPeople) => (newPeople ? showLabels() : draw()) });
 const editor = { labels, viewport, form, player };
-const [track, overview, list] = [new Track($("track"), editor), new Overview($("overview"), editor), new SpanList(editor)];
+const [track, overview, list] = [
+  new Track($("track"), editor),
+  new Overview($("overview"), editor),
+  new SpanList(editor),
+];
 
 const isUnsaved = () => labels.unsaved || (form.pending && form.selection.end !== null && form.selection.label !== "");
 /** Where this tab was before a reload. */
@@ -33,7 +37,8 @@ const lastPlace = () => JSON.parse(sessionStorage.getItem("place")) ?? {};
 export const enter = attempt(async () => {
   const { folders, recordings } = await call("library/list");
   if (recording && !recordings.some(({ name }) => name === recording.name)) recordings.push(recording);
-  const option = ({ name, replayed }) => el("option", { value: name }, replayed ? `${fileName(name)} (being replayed)` : name);
+  const option = ({ name, replayed }) =>
+    el("option", { value: name }, replayed ? `${fileName(name)} (being replayed)` : name);
   const chosen = choice.value || lastPlace().name;
   $("label-none").hidden = recordings.length > 0;
   setText($("label-folder"), folders[0]);
@@ -101,18 +106,26 @@ function showLabels() {
 
 const save = once(async () => {
   await form.add().catch((error) => setText($("mark-problem"), error.message));
-  if (form.pending) throw new Error("Nothing was saved: complete the action that is being marked, or drop it with Esc.");
+  if (form.pending)
+    throw new Error("Nothing was saved: complete the action that is being marked, or drop it with Esc.");
   const faulty = await labels.save();
   if (!faulty) return;
   list.focus(faulty);
   throw new Error("Nothing was saved: mend or remove the action that is marked in red.");
 });
 
-const mayLeave = async () => !isUnsaved() || confirm("Leave without saving?", "The changes to this recording's labels are lost.", "Leave");
+const mayLeave = async () =>
+  !isUnsaved() || confirm("Leave without saving?", "The changes to this recording's labels are lost.", "Leave");
 
 async function askForUnit() {
-  const [name, box] = [choice.value, el("input", { type: "number", step: "any", min: 0, required: true, value: recording?.depth_scale ?? "" })];
-  const content = ["The file does not say what its depth values mean.", el("label", {}, "Millimetres for each stored unit", box)];
+  const [name, box] = [
+    choice.value,
+    el("input", { type: "number", step: "any", min: 0, required: true, value: recording?.depth_scale ?? "" }),
+  ];
+  const content = [
+    "The file does not say what its depth values mean.",
+    el("label", {}, "Millimetres for each stored unit", box),
+  ];
   const answers = { Open: () => call("recording/scale", { name, depth_scale: box.valueAsNumber }) };
   if ((await mayLeave()) && (await ask("Depth unit", content, answers))) await open(name);
 }
@@ -134,7 +147,8 @@ choice.onchange = async () => {
 addEventListener("beforeunload", (event) => isUnsaved() && event.preventDefault());
 addEventListener("pagehide", () => {
   const { from, length } = viewport;
-  if (recording) sessionStorage.setItem("place", JSON.stringify({ name: recording.name, time: player.time, from, length }));
+  if (recording)
+    sessionStorage.setItem("place", JSON.stringify({ name: recording.name, time: player.time, from, length }));
 });
 shortcuts(view, {
   " ": () => player.toggle(),

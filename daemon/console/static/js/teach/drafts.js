@@ -1,13 +1,13 @@
 // Takes that await review: each can be trimmed, named anew, and saved or discarded.
 
-import { call, latestOnly, queue } from "./api.js";
+import { call, latestOnly, queue } from "../api.js";
+import { ACCENT } from "../colours.js";
+import { $, el, plural, seconds, setText, surface } from "../dom.js";
+import { on } from "../feed.js";
+import { drawMotion, measure } from "../motion.js";
+import { attempt, notify } from "../notices.js";
+import { undoable } from "../undo.js";
 import { Clip } from "./clip.js";
-import { ACCENT } from "./colours.js";
-import { $, el, plural, seconds, setText, surface } from "./dom.js";
-import { on } from "./feed.js";
-import { drawMotion, measure } from "./motion.js";
-import { attempt, notify } from "./notices.js";
-import { undoable } from "./undo.js";
 
 /** The least seconds that the two handles leave between them. */
 const SHORTEST = 0.3;

@@ -1,8 +1,8 @@
 // The live timeline: a lane for each person, moving to the left.
 
-import { RULER_HEIGHT, drawChip, drawLaneNames, drawRuler } from "./charts.js";
-import { TEXT } from "./colours.js";
-import { setHeight, surface } from "./dom.js";
+import { RULER_HEIGHT, drawChip, drawLaneNames, drawRuler } from "../charts.js";
+import { TEXT } from "../colours.js";
+import { setHeight, surface } from "../dom.js";
 import { counted } from "./events.js";
 
 const PIXELS_A_SECOND = 40;
@@ -34,7 +34,10 @@ export function drawTimeline(canvas, events, scene) {
     for (const [start, end] of stays(own, from, now)) pen.fillRect(x(start), lane.level - 1, x(end) - x(start), 2);
     for (const { text, start, end, filled } of actions(own, events, lane.progress, now)) {
       const wide = Math.max(x(end) - x(start), pen.measureText(text).width + 14);
-      drawChip(pen, text, lane.colour, [x(end) - wide, lane.level - CHIP_HEIGHT / 2, wide, CHIP_HEIGHT], { filled, edge: GUTTER });
+      drawChip(pen, text, lane.colour, [x(end) - wide, lane.level - CHIP_HEIGHT / 2, wide, CHIP_HEIGHT], {
+        filled,
+        edge: GUTTER,
+      });
     }
   }
   drawLaneNames(sheet, lanes, GUTTER);
@@ -48,7 +51,11 @@ function actions(own, events, progress, now) {
   if (progress) ends.set(progress.id, now);
   const isShown = (event) => event.type === "action" && (ends.has(event.id) || own.includes(event));
   const fired = events.filter(isShown);
-  const chips = fired.map((action) => ({ text: counted(action), start: action.start, end: ends.get(action.id) ?? action.time }));
+  const chips = fired.map((action) => ({
+    text: counted(action),
+    start: action.start,
+    end: ends.get(action.id) ?? action.time,
+  }));
   if (!progress || fired.some(({ id }) => id === progress.id)) return chips;
   return [...chips, { text: progress.label, start: progress.start, end: now, filled: false }];
 }

@@ -1,9 +1,9 @@
 // The labels of the open recording. Every edit takes effect at once, and can be undone.
 
-import { call, latestOnly } from "./api.js";
-import { fileName } from "./dom.js";
-import { attempt, confirm, notify } from "./notices.js";
-import { undoable } from "./undo.js";
+import { call, latestOnly } from "../api.js";
+import { fileName } from "../dom.js";
+import { attempt, confirm, notify } from "../notices.js";
+import { undoable } from "../undo.js";
 
 export class Labels {
   /** Each has a `start`, `end`, `label` and `person`, and the cells of the user's own columns. */
@@ -68,13 +68,20 @@ export class Labels {
     const result = await call("recording/save", { name, version, duration, columns, replace, spans });
     if ("faulty" in result) return spans[result.faulty];
     if (result.question) {
-      const agreed = await confirm("Replace the label file?", `${result.question} The old one is kept as a copy.`, "Replace");
+      const agreed = await confirm(
+        "Replace the label file?",
+        `${result.question} The old one is kept as a copy.`,
+        "Replace",
+      );
       return agreed && recording === this.#recording ? this.save(true) : null;
     }
     recording.version = result.version;
     if (recording === this.#recording) this.#saved = sent;
     this.#changed();
-    const remarks = [result.backup && `The old one is now ${result.backup}.`, result.faults && "What is marked in red stays as it was."];
+    const remarks = [
+      result.backup && `The old one is now ${result.backup}.`,
+      result.faults && "What is marked in red stays as it was.",
+    ];
     notify([`Saved ${fileName(recording.file)}.`, ...remarks.filter(Boolean)].join(" "));
   }
 
