@@ -150,19 +150,18 @@ class PostureTracker:
         """With neither legs nor floor, all that tells is how the hips have moved since the posture was plain."""
         anchor = self._anchor = self._anchor or body.hips
         risen, low = rise(anchor, body.hips, up), self.posture in ("sitting", "lying")
-        if risen > USUAL_RISE or (not low and risen > -LEAST_RISE and _has_walked(anchor, body.hips, up)):
+        upright = cues.uprightness(body.hips, body.neck, up) > cues.LYING_TRUNK
+        # Stairs, or a tilt that is not known, also lower the hips, but over a longer way than sitting down.
+        far = WALKED if not low and risen > -LEAST_RISE else 2 * WALKED
+        if upright and cues.level_distance(anchor, body.hips, up) > far:
             if self.posture == "standing":
                 self._anchor = body.hips
             return "standing", PLAIN
+        if risen > USUAL_RISE:
+            return "standing", PLAIN if low else BRIEF  # It may be a jump.
         if low or risen < -USUAL_RISE:
-            if cues.uprightness(body.hips, body.neck, up) > cues.LYING_TRUNK:
-                return "sitting", PASSING
-            return "lying", PLAIN if risen < -FALLEN else PASSING
+            return ("sitting", PASSING) if upright else ("lying", PLAIN if risen < -FALLEN else PASSING)
         return None
-
-
-def _has_walked(start: Vector, end: Vector, up: Vector) -> bool:
-    return cues.level_distance(start, end, up) > WALKED
 
 
 def _outline(frame: Frame, person: Person, floor: "Floor") -> Outline | None:

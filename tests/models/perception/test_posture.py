@@ -75,6 +75,17 @@ def test_hidden_legs_are_done_without(hidden, floor):
     assert postures(day(), Camera(1.5, 10), hidden, floor) == DAY
 
 
+def test_with_hidden_legs_neither_a_jump_nor_a_staircase_ends_in_sitting():
+    walk = acted("walk")
+    jump, stairs = (
+        np.repeat(walk[-1:], 120, axis=0),
+        walk[-1] + np.linspace(0, 2, 150)[:, None, None] * (0, -1, 1.8),
+    )
+    jump[10:22] += (0, 0.35, 0)
+    joints = np.concatenate([walk, jump, stairs, np.repeat(stairs[-1:], 10, axis=0)])
+    assert postures(joints, hidden=LEGS) == ["standing"]
+
+
 def test_with_nothing_to_go_by_there_is_no_posture():
     assert postures(acted("wave"), hidden=LEGS) == []
 
