@@ -11,9 +11,7 @@ from kinact.daemon.cli.parallel import count_jobs, spread
 from kinact.daemon.config import Config
 from kinact.drivers.errors import KinactError
 from kinact.drivers.formats import Recording, open_recording
-from kinact.drivers.formats.labelled import Labelled
 from kinact.models.engine import Engine, check_feed
-from kinact.models.evaluation.results import Outcome, judge
 from kinact.models.recognition.model import Model
 from kinact.models.recognition.settings import report_unknown
 from kinact.models.recognition.store import load_model
@@ -81,13 +79,3 @@ def _why_nobody(recording: Recording, config: Config) -> str:
     if config.zone is not None:
         return "nobody was seen inside the [zone]."
     return f"nobody was seen. {recording.nobody_hint}"
-
-
-def judge_all(
-    items: Sequence[Labelled], model: Model, config: Config, sweep: bool, jobs: int | None
-) -> Iterable[Outcome]:
-    """The outcome of each recording, in order."""
-    work = partial(judge, model=model, read=config.read, options=config.engine_options, sweep=sweep)
-    return spread(
-        work, items, count_jobs([item.depth or item.path for item in items if not item.index], jobs)
-    )

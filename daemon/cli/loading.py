@@ -1,13 +1,13 @@
-"""Reads labelled recordings for training, on several cores."""
+"""Reads labelled recordings for training and evaluation, on several cores."""
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
 
-from kinact.daemon.cli.parallel import count_jobs, spread
+from kinact.daemon.cli.parallel import Result, count_jobs, spread
 from kinact.drivers.errors import KinactError
 from kinact.drivers.formats import ReadOptions
 from kinact.drivers.formats.labelled import Labelled
@@ -29,6 +29,15 @@ def recipe_inputs(recipe: str) -> frozenset[Input]:
     return frozenset(RECIPES[recipe])
 
 
+def map_items(
+    work: Callable[[Labelled], Result], items: Sequence[Labelled], jobs: int | None
+) -> Iterator[Result]:
+    """The result for each recording, in order, from as many processes as pays."""
+    return spread(
+        work, items, count_jobs([item.depth or item.path for item in items if not item.index], jobs)
+    )
+
+
 def load_examples(
     items: Sequence[Labelled],
     inputs: frozenset[Input],
@@ -39,11 +48,10 @@ def load_examples(
 ) -> list[Example]:
     """The examples of all recordings. Those that teach nothing, or nothing new, are named and left out."""
     read = partial(read_examples, inputs=inputs, options=options)
-    paths = [item.depth or item.path for item in items if not item.index]
     examples: list[Example] = []
     alike: dict[tuple, list[Example]] = defaultdict(list)
     empty = set()
-    for item, own in zip(items, spread(read, items, count_jobs(paths, jobs)), strict=True):
+    for item, own in zip(items, map_items(read, items, jobs), strict=True):
         progress("Reading", 1 / len(items))
         if not own:
             log.warning("%s: nobody is tracked in this example; left out.", item.name)

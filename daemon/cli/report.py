@@ -16,7 +16,7 @@ from kinact.daemon.cli.terminal import printable
 from kinact.drivers.files import atomic_output
 from kinact.drivers.formats.labels import BACKGROUND
 from kinact.models.evaluation.events import Tally, match
-from kinact.models.evaluation.results import Results, Timeline, as_matrix, in_words
+from kinact.models.evaluation.results import Results, StreamOutcome, as_matrix, in_words
 
 #: The timeline shows this many recordings at most: those with the most mistakes.
 MAX_TIMELINES = 24
@@ -53,9 +53,9 @@ def write_report(path: Path, results: Results, people: Mapping[str, Results], su
         if results.streams.actions:
             note = "Each point is one value of --sensitivity."
             parts.append(_section("Misses against false events", note, _trade_off(results.sweep)))
-        if results.timelines:
+        if results.recordings:
             note = "Bars are true actions, red if missed. Dots are hits and crosses false events."
-            parts.append(_section("Truth against events", note, _timelines(results.timelines)))
+            parts.append(_section("Truth against events", note, _timelines(results.recordings)))
     with atomic_output(path) as temporary:
         temporary.write_text(_PAGE.format(body="\n".join(parts)), encoding="utf-8", errors="replace")
 
@@ -94,7 +94,7 @@ def _trade_off(sweep: Mapping[float, Tally]) -> Figure:
     return figure
 
 
-def _timelines(timelines: Sequence[Timeline]) -> Figure:
+def _timelines(timelines: Sequence[StreamOutcome]) -> Figure:
     shown = sorted(timelines, key=lambda t: 2 * sum(t.hits) - len(t.spans) - len(t.events))[:MAX_TIMELINES]
     figure = Figure((11, 0.95 * len(shown)), layout="constrained")
     for axes, (name, seconds, spans, events, hits) in zip(

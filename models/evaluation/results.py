@@ -82,7 +82,7 @@ def judge(
     return Outcome(with_people(item, people), None, seconds, events[0], events[1:])
 
 
-class Timeline(NamedTuple):
+class StreamOutcome(NamedTuple):
     """One stream's truth, its events, and which of them were hits."""
 
     name: str
@@ -100,7 +100,7 @@ class Results:
     clips: Counter[tuple[str, str]] = field(default_factory=Counter)
     streams: Tally = field(default_factory=Tally)
     sweep: dict[float, Tally] = field(default_factory=lambda: defaultdict(Tally))
-    timelines: list[Timeline] = field(default_factory=list)
+    recordings: list[StreamOutcome] = field(default_factory=list)
     predictions: list[dict[str, Any]] = field(default_factory=list)
 
     def add(self, outcome: Outcome) -> None:
@@ -111,7 +111,9 @@ class Results:
             self.clips[str(item.label), outcome.label] += 1
             return
         hits = self.streams.add(item.spans, outcome.events, outcome.seconds)
-        self.timelines.append(Timeline(item.path.name, outcome.seconds, item.spans, outcome.events, hits))
+        self.recordings.append(
+            StreamOutcome(item.path.name, outcome.seconds, item.spans, outcome.events, hits)
+        )
         for sensitivity, events in zip(SWEEP, outcome.sweep, strict=False):
             self.sweep[sensitivity].add(item.spans, events, outcome.seconds)
 
@@ -121,7 +123,7 @@ class Results:
         if self.clips:
             right = sum(count for (true, given), count in self.clips.items() if true == given)
             figures |= {"clips": self.clips.total(), "accuracy": right / self.clips.total()}
-        if self.timelines:
+        if self.recordings:
             tally = self.streams
             figures |= {
                 "minutes": tally.seconds / 60,

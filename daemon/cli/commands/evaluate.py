@@ -5,6 +5,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -71,12 +72,11 @@ def evaluate(
     force: ForceOption = False,
 ) -> None:
     """Measure a model: accuracy on clips; event F1, delay and false events on uncut recordings."""
-    from kinact.daemon.cli.batch import judge_all
-    from kinact.daemon.cli.loading import recipe_inputs
+    from kinact.daemon.cli.loading import map_items, recipe_inputs
     from kinact.daemon.cli.progress import progress_bars
     from kinact.drivers.files import check_output
     from kinact.drivers.formats.inputs import input_files
-    from kinact.models.evaluation.results import Results, in_words
+    from kinact.models.evaluation.results import Results, in_words, judge
     from kinact.models.recognition.store import STARTER, load_model
     from kinact.models.training.dataset import Choices
     from kinact.models.training.survey import find_labelled
@@ -105,7 +105,10 @@ def evaluate(
     with progress_bars() as progress:
         trials = [(given, items)] if given else _folds(items, recipe, choices, settings, jobs, progress)
         for trained, tested in trials:
-            for outcome in judge_all(_known(tested, trained), trained, settings, bool(report), jobs):
+            work = partial(
+                judge, model=trained, read=settings.read, options=settings.engine_options, sweep=bool(report)
+            )
+            for outcome in map_items(work, _known(tested, trained), jobs):
                 results.add(outcome)
                 if by_person:
                     people[str(outcome.item.person)].add(outcome)
