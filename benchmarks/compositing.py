@@ -12,13 +12,13 @@ from kinact.drivers.simulator.render import Renderer
 
 
 def place_in_room(
-    clip: Iterable[Frame], renderer: Renderer, x: float = 0.0, z: float = 2.8, seed: int = 0
+    clip: Iterable[Frame], renderer: Renderer, x: float = 0.0, z: float = 2.8
 ) -> Iterator[tuple[Frame, NDArray[np.bool_]]]:
     """Raw frames of the renderer's room with the clip's person standing over (x, z), and their true pixels.
 
     The clip must be metric, with nothing but the person in it, and taken by a sensor that was about level.
     """
-    frames, rng = iter(clip), np.random.default_rng(seed)
+    frames = iter(clip)
     first = next(frames)
     shift = shift_into_room(first, x, z)
     intrinsics, shape = renderer.sensor.intrinsics, renderer.sensor.shape
@@ -34,7 +34,7 @@ def place_in_room(
         mended = cv2.morphologyEx(depth, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
         depth = np.where(depth - mended > 0.1, mended, depth)
         owners = (depth < renderer.background - 0.01).astype(np.uint8)
-        depth, owners = renderer.sensor.measure(depth, owners, rng)
+        depth, owners = renderer.measure(depth, owners)
         yield Frame(frame.time, depth=depth, intrinsics=intrinsics), owners > 0
 
 

@@ -7,9 +7,10 @@ from numpy.typing import NDArray
 
 from kinact.drivers.frame import Frame
 from kinact.drivers.simulator.actor import Actor
+from kinact.drivers.simulator.furniture import chair, furniture
 from kinact.drivers.simulator.render import Renderer
 from kinact.drivers.simulator.render_body import Build
-from kinact.drivers.simulator.room import Box, Camera, Room, chair, furniture
+from kinact.drivers.simulator.room import Box, Camera, Room
 from kinact.drivers.simulator.sensor import SENSORS
 
 Shots = Iterator[tuple[Frame, NDArray[np.uint8]]]

@@ -19,10 +19,12 @@ from kinact.drivers import skeleton as sk
 from kinact.drivers.formats import open_recording
 from kinact.drivers.frame import Frame, Intrinsics
 from kinact.drivers.simulator.actor import Actor, Spot
+from kinact.drivers.simulator.furniture import furniture
 from kinact.drivers.simulator.render import Renderer
 from kinact.drivers.simulator.render_body import Build
-from kinact.drivers.simulator.room import CEILING, Box, Camera, Room, furniture, rotation
+from kinact.drivers.simulator.room import CEILING, Box, Camera, Room
 from kinact.drivers.simulator.sensor import SENSORS, Sensor
+from kinact.drivers.simulator.solids import rotation
 from kinact.models.perception.pipeline import Perception
 
 FPS = 15

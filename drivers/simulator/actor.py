@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from kinact.drivers.simulator.body import PARTS, STANDING, Key, Stature, animate, mirror, pose_joints
-from kinact.drivers.simulator.motions import MIRROR_IMAGES, MOTIONS, SEATED, fidget
+from kinact.drivers.simulator.body import PARTS, STANDING, Key, Pose, Stature, animate, mirror, pose_joints
+from kinact.drivers.simulator.motions import MIRROR_IMAGES, MOTIONS, SEATED, UNLABELLED, fidget
 
 #: A place on the floor: x and z in metres.
 Spot = tuple[float, float]
@@ -23,6 +23,8 @@ class Actor:
     def __init__(self, rng: np.random.Generator, spot: Spot = (0.0, 2.7), fps: float = 30) -> None:
         self.stature = Stature.random(rng)
         self.seated = False
+        #: The pose in which they are on the floor, if they are.
+        self.lying: Pose | None = None
         self.spot = spot
         self._rng, self._fps = rng, fps
         self._pace = rng.uniform(0.88, 1.15)
@@ -32,21 +34,26 @@ class Actor:
         self._frames = 0
 
     def act(self, action: str) -> NDArray[np.float32]:
-        """Perform one of `MOTIONS`, a little differently each time."""
+        """Perform one of `MOTIONS` or `UNLABELLED`, a little differently each time."""
         name = MIRROR_IMAGES.get(action, action) if self._left_handed else action
-        keys = MOTIONS[name](self._rng)
+        keys = (MOTIONS | UNLABELLED)[name](self._rng)
         pace = self._pace * self._rng.uniform(0.93, 1.07, len(keys))
-        poses = self._animate([(seconds / p, pose) for (seconds, pose), p in zip(keys, pace, strict=True)])
+        keys = [(seconds / p, pose) for (seconds, pose), p in zip(keys, pace, strict=True)]
+        poses = self._animate(keys, self._left_handed)
         # Nobody repeats a path exactly: bend it in proportion to how far each part is from its two ends.
         away = poses - np.linspace(poses[0], poses[-1], len(poses))
         poses += (
             away * self._rng.uniform(-0.06, 0.06, poses.shape[1]) * (np.ptp(poses[[0, -1]], axis=0) < 1e-6)
         )
-        self.seated = action == "sit_down"
-        return self._joints(mirror(poses) if self._left_handed else poses)
+        if self._left_handed:
+            poses = mirror(poses)
+        self.seated, self.lying = action == "sit_down", None
+        if action in ("fall", "lie_down"):
+            self.lying = {part: poses[-1, channels] for part, channels in PARTS.items()}
+        return self._joints(poses)
 
     def rest(self, seconds: float) -> NDArray[np.float32]:
-        """Keep still, standing or seated."""
+        """Keep still, standing, seated or lying."""
         return self._joints(self._animate([(seconds, {})]))
 
     def fidget(self) -> NDArray[np.float32]:
@@ -73,17 +80,26 @@ class Actor:
         self.spot, self._heading = route[-1], facing
         return self._joints(_with_gait(poses, self.stature.leg, self._fps))
 
-    def _animate(self, keys: list[Key]) -> NDArray[np.float64]:
-        start = {**(SEATED if self.seated else STANDING), "place": (*self.spot, self._heading)}
+    def _animate(self, keys: list[Key], mirrored: bool = False) -> NDArray[np.float64]:
+        """Poses from the present one on. `mirrored` starts from its mirror image."""
+        start = {
+            **(self.lying or (SEATED if self.seated else STANDING)),
+            "place": (*self.spot, self._heading),
+        }
+        if mirrored:
+            image = mirror(np.concatenate([start[part] for part in PARTS])[None])[0]
+            start = {part: image[channels] for part, channels in PARTS.items()}
         return animate([(0, start), *keys], self._fps)
 
     def _joints(self, poses: NDArray[np.float64]) -> NDArray[np.float32]:
         times = (self._frames + np.arange(len(poses))) / self._fps
         self._frames += len(poses)
         rates, phases = self._sway
-        return pose_joints(
-            self.stature, poses + _SWAY * np.sin(times[:, None, None] * rates + phases).mean(axis=1)
-        )
+        sway = _SWAY * np.sin(times[:, None, None] * rates + phases).mean(axis=1)
+        joints = pose_joints(self.stature, poses + sway)
+        # A knee or a hand that meets the floor bears the body.
+        joints[..., 1] -= joints[..., 1].min(axis=1, keepdims=True).clip(max=0)
+        return joints
 
 
 def _shortest_turn(angle: float) -> float:

@@ -15,6 +15,7 @@ def _both(x: float, y: float, z: float) -> Pose:
 
 SEATED: Pose = {**STANDING, **_both(0.06, -0.78, 0.36), "hips": (0, -0.42, -0.42)}
 _RISING: Pose = {**_both(0.02, -0.85, 0.05), "hips": (0, -0.36, -0.25), "trunk": (0.6, 0, 0)}
+_CROUCHED: Pose = {**_both(0.1, -0.85, 0.35), "hips": (0, -0.62, -0.1), "trunk": (0.6, 0, 0)}
 _GUARD: Pose = {**_both(0, 0.08, 0.36), "trunk": (0.05, 0, 0)}
 
 
@@ -146,6 +147,48 @@ def _stand_up(rng: Generator) -> list[Key]:
     return [(0.5, {**_RISING, "hips": (0, -0.4, -0.22)}), (0.65, STANDING)]
 
 
+def _lying(rng: Generator) -> tuple[Pose, Pose]:
+    """The way down, and the body on the floor: on its back, its front or its side."""
+    reach, knee = rng.uniform(0.1, 0.6), rng.uniform(0, 0.25)
+    ways: list[tuple[Pose, Pose]] = [
+        (
+            {"hips": (0, -0.6, -0.45), "trunk": (-0.2, 0, 0), **_both(0.4, -0.6, -0.2)},
+            {"hips": (0, -1.0, -1.1 + knee), "trunk": (-1.5, 0, 0), **_both(reach, -0.1, 0.75)},
+        ),
+        (
+            {"hips": (0, -0.45, 0.45), "trunk": (0.8, 0, 0), **_both(0.1, -0.55, 0.7)},
+            {"hips": (0, -0.97, 0.97), "trunk": (1.5, 0, 0), **_both(reach, -0.2, 0.6)},
+        ),
+        (
+            {"hips": (0.45, -0.5, -0.1), "trunk": (0.15, 0.6, 0), "right": (0.6, -0.7, 0.2)},
+            {
+                "hips": (1.0 - knee, -0.94, -0.1),
+                "trunk": (0, 1.4, 0),
+                "left": (-reach, -0.4, 0.5),
+                "right": (reach, 0, 0.6),
+            },
+        ),
+    ]
+    return ways[rng.integers(len(ways))]
+
+
+def _fall(rng: Generator) -> list[Key]:
+    halfway, down = _lying(rng)
+    return [(rng.uniform(0.5, 0.7), halfway), (rng.uniform(0.3, 0.4), down), (0.3, {})]
+
+
+def _lie_down(rng: Generator) -> list[Key]:
+    """To the floor on purpose, by way of a crouch."""
+    halfway, down = _lying(rng)
+    low: Pose = {**halfway, "hips": np.multiply(down["hips"], (0.6, 0.85, 0.6))}
+    return [(1.3, _CROUCHED), (0.3, {}), (1.2, low), (0.4, {}), (1.6, down)]
+
+
+def _get_up(rng: Generator) -> list[Key]:
+    """From the floor to the feet."""
+    return [(rng.uniform(1.6, 2.2), _CROUCHED), (0.3, {}), (1.3, STANDING)]
+
+
 def _arms_out(rng: Generator) -> list[Key]:
     slope = _both(0.7, -0.68, 0.1)
     level = _both(0.98, 0, 0.1)
@@ -218,9 +261,12 @@ MOTIONS: dict[str, Callable[[Generator], list[Key]]] = {
     "squat": _squat,
     "sit_down": _sit_down,
     "stand_up": _stand_up,
+    "fall": _fall,
     "arms_out": _arms_out,
     "circle": _circle,
     "jump": _jump,
     "raise_hand": _raise_hand,
 }
+#: Motions that are no action.
+UNLABELLED = {"lie_down": _lie_down, "get_up": _get_up}
 MIRROR_IMAGES = {"swipe_left": "swipe_right", "swipe_right": "swipe_left"}

@@ -19,11 +19,13 @@ if TYPE_CHECKING:
 #: What the performer can do that deserves a label.
 ACTIONS = tuple(MOTIONS)
 #: What else a script may hold. None of it is an action.
-INTERLUDES = ("stand", "sit", "fidget", "walk", "enter", "leave")
+INTERLUDES = ("stand", "sit", "fidget", "walk", "enter", "leave", "lie_down", "lie", "get_up")
 DEMO = ("wave", "swipe_left", "kick", "clap", "bow", "throw")
 #: The sensor is level, this many metres above the floor.
 SENSOR_HEIGHT = 1.0
 
+#: The steps that start from lying.
+_ON_THE_FLOOR = ("lie", "get_up")
 #: Where each person performs, so that none hides another.
 _SPOTS = ((0, 2.8), (-0.95, 2.9), (0.95, 2.9), (-0.62, 3.7), (0.62, 3.7), (1.72, 3.6))
 #: The corners of the floor on which people walk about, and how far to the side they are out of view.
@@ -54,13 +56,15 @@ def motion(action: str, rng: np.random.Generator, fps: float = 30) -> NDArray[np
     _check([action])
     actor = Actor(rng, tuple(rng.uniform(*_STAGE)), fps)
     actor.seated = action in ("stand_up", "sit")
+    if action in _ON_THE_FLOOR:
+        actor.act("lie_down")
     return as_reported(_do(actor, action, rng), rng)
 
 
 class Performance:
     """`people` simulated people, who each go through the script at their own pace, with short pauses.
 
-    They sit down and stand up by themselves where the script needs it, and `spans` lists that too. Ids count
+    They sit, lie and get up by themselves where the script needs it, and `spans` lists that too. Ids count
     from 1, and whoever leaves and enters again gets a new one. With `depth`, frames hold the raw image of a
     furnished room, and skeletons only if `skeletons` is true. Equal arguments give equal frames.
     """
@@ -130,9 +134,11 @@ class Performance:
         actor = Actor(rng, tuple(_SPOTS[index] + rng.uniform(-0.08, 0.08, 2)), self._fps)
         first = self.script[0] if self.script else None
         actor.seated, away, visit = first in ("stand_up", "sit"), first == "enter", 0
+        if first in _ON_THE_FLOOR:
+            actor.act("lie_down")
         yield _Stretch(actor.rest(1 + 0.4 * index), None if away else visit)
         for wanted in self.script:
-            for step in _steps_to(wanted, actor.seated, away):
+            for step in _steps_to(wanted, actor.seated, actor.lying is not None, away):
                 yield _Stretch(_do(actor, step, rng), visit, step if step in ACTIONS else None)
                 away = step == "leave"
                 visit += away
@@ -145,21 +151,25 @@ def _check(script: Sequence[str]) -> None:
         raise KinactError(f"The simulated performer cannot do {min(unknown)!r}. Choose from: {choices}.")
 
 
-def _steps_to(wanted: str, seated: bool, away: bool) -> list[str]:
+def _steps_to(wanted: str, seated: bool, lying: bool, away: bool) -> list[str]:
     """`wanted`, after whatever has to happen first."""
-    steps = []
-    if seated != (wanted in ("stand_up", "sit")):
-        steps.append("stand_up" if seated else "sit_down")
-    if away != (wanted == "enter"):
-        steps.insert(0, "enter") if away else steps.append("leave")
-    return [*steps, wanted]
+    sits, lies = wanted in ("stand_up", "sit"), wanted in _ON_THE_FLOOR
+    needed = {
+        "enter": away and wanted != "enter",
+        "stand_up": seated and not sits,
+        "get_up": lying and not lies,
+        "sit_down": sits and not seated,
+        "lie_down": lies and not lying,
+        "leave": wanted == "enter" and not away,
+    }
+    return [*filter(needed.get, needed), wanted]
 
 
 def _do(actor: Actor, step: str, rng: np.random.Generator) -> NDArray[np.float32]:
     home = actor.spot
     wing: Spot = (np.copysign(_WINGS, home[0]), home[1])
     match step:
-        case "stand" | "sit":
+        case "stand" | "sit" | "lie":
             return actor.rest(rng.uniform(2.5, 3.5))
         case "fidget":
             return actor.fidget()

@@ -2,12 +2,17 @@
 
 from collections.abc import Iterable
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from kinact.drivers.simulator.render_body import Build, draw_capsules, flesh
-from kinact.drivers.simulator.room import Box, Camera, Room, draw_boxes
+from kinact.drivers.simulator.room import Room
 from kinact.drivers.simulator.sensor import Sensor
+from kinact.drivers.simulator.solids import Box, Camera, draw_boxes
+
+#: Surfaces that give few readings lose them in patches of about this share of the focal length.
+_PATCH = 0.015
 
 
 class Renderer:
@@ -16,9 +21,11 @@ class Renderer:
     def __init__(self, sensor: Sensor, room: Room, camera: Camera, seed: int = 0) -> None:
         self.sensor = sensor
         self.camera = camera
+        self._loss = np.zeros(sensor.shape, np.float32)
         #: The empty room's true depth, in metres.
-        self.background = room.draw(camera, sensor.intrinsics, sensor.shape)
+        self.background = room.draw(camera, sensor.intrinsics, sensor.shape, self._loss)
         self._rng = np.random.default_rng(seed)
+        self._dullness = _patches(self._rng, sensor)
 
     def render(
         self, bodies: Iterable[tuple[NDArray, Build]] = (), boxes: tuple[Box, ...] = ()
@@ -34,4 +41,22 @@ class Renderer:
             before = depth.copy()
             draw_capsules(depth, flesh(joints, build), self.sensor.intrinsics)
             owners[depth < before] = owner
-        return self.sensor.measure(depth, owners, self._rng)
+        return self.measure(depth, owners)
+
+    def measure(
+        self, true: NDArray[np.float32], owners: NDArray[np.uint8]
+    ) -> tuple[NDArray[np.uint16], NDArray[np.uint8]]:
+        """The sensor's readings of `background` with more drawn into it, and `owners` with the same outlines."""
+        depth, owners = self.sensor.measure(true, owners, self._rng)
+        if self._loss.any():
+            lost = 0.6 * self._dullness + 0.4 * _patches(self._rng, self.sensor) < self._loss
+            depth *= ~(lost & (true == self.background) & (owners == 0))
+        return depth, owners
+
+
+def _patches(rng: np.random.Generator, sensor: Sensor) -> NDArray[np.float32]:
+    """An image of smooth noise from 0 to 1."""
+    coarse = rng.random(
+        np.ceil(np.divide(sensor.shape, _PATCH * sensor.intrinsics.fx)).astype(int), np.float32
+    )
+    return np.asarray(cv2.resize(coarse, sensor.shape[::-1]), np.float32)

@@ -7,8 +7,10 @@ from numpy.typing import NDArray
 
 from kinact.drivers import skeleton as sk
 from kinact.drivers.frame import Intrinsics, Mask
+from kinact.drivers.simulator.furniture import SEAT_HEIGHT, chair, furniture
 from kinact.drivers.simulator.render_body import Build, flesh
-from kinact.drivers.simulator.room import SEAT_HEIGHT, Box, chair, furniture, rotation
+from kinact.drivers.simulator.room import Box
+from kinact.drivers.simulator.solids import rotation
 from kinact.models.perception.pose.points import PROBES, person_points
 from tools.train_tracker.footage import cloud, takes
 from tools.train_tracker.poses import Poses, grounded

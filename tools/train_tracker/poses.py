@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from benchmarks import data_folder
 from kinact.drivers import skeleton as sk
-from kinact.drivers.simulator.room import rotation
+from kinact.drivers.simulator.solids import rotation
 from tools.train_tracker.footage import skeletons
 
 #: Each set's skeleton files, and its share of the poses. UTD-MHAD's other subjects are kept for measuring.

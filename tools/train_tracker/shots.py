@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from kinact.drivers.frame import Intrinsics
 from kinact.drivers.simulator.render_body import NEAR, draw_capsules
-from kinact.drivers.simulator.room import Box, Camera, draw_boxes
+from kinact.drivers.simulator.room import Box, Camera
 from kinact.drivers.simulator.sensor import SENSORS
+from kinact.drivers.simulator.solids import draw_boxes
 from kinact.models.perception.pose.points import PITCH
 
 #: The picture reaches this many metres past the outermost joints.

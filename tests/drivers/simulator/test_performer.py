@@ -56,6 +56,17 @@ def test_every_step_flows_into_the_next_above_the_floor(seed):
     assert joints[..., 1].min() > -1.1
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_whoever_falls_lies_on_the_floor_until_they_get_up(seed):
+    performance = Performance(["fall", "lie", "wave"], seed)
+    fall, wave = performance.spans
+    heights = joints_of(performance)[:, 0, :, 1] + 1
+    assert (fall.label, wave.label) == ("fall", "wave")
+    assert heights[round(30 * fall.end) :][:120, : sk.HEAD + 1].max() < 0.45
+    assert heights[round(30 * wave.start), sk.HEAD] > 1.3
+    assert heights.min() > -0.1
+
+
 def test_a_walker_ends_where_sent():
     joints = Actor(np.random.default_rng(0)).walk([(1, 3.5), (-1, 2)])
     np.testing.assert_allclose(joints[-1, sk.HIP_CENTER, [0, 2]], (-1, 2), atol=0.02)

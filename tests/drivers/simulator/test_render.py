@@ -48,6 +48,23 @@ def test_floor_and_furniture_lie_where_the_room_says(height, tilt, roll):
     assert np.all(y[(abs(x) < 0.49) & (abs(z - 3) < 0.49) & (y < 2)] == pytest.approx(0.4, abs=1e-3))
 
 
+def test_a_rounded_box_is_an_ellipsoid():
+    depth = Room(boxes=(Box((0.2, 1, 2), (0.4, 0.8, 0.6), rounded=True),)).draw(Camera(), LENS, (100, 120))
+    points = points_of(depth, LENS, depth < 2.1)
+    radii = np.linalg.norm((points[abs(points[:, 1]) < 0.9] - (0.2, 0, 2)) / (0.2, 0.4, 0.3), axis=1)
+    assert len(radii) > 500 and radii == pytest.approx(1, abs=1e-3)
+
+
+def test_a_blind_flickers_but_not_the_person_before_it():
+    room = Room(boxes=(Box((0, 1.5, 3.5), (3, 1, 0.03), loss=0.5),))
+    renderer = Renderer(SENSORS["kinect1"], room, Camera())
+    (depth, owners), (again, _) = (renderer.render([(standing(0, 2.5), Build())]) for _ in range(2))
+    blind = np.s_[100:220, 100:220]
+    assert 0.35 < np.mean(depth[blind] == 0) < 0.65
+    assert 0.1 < np.mean((depth[blind] == 0) != (again[blind] == 0)) < 0.4
+    assert np.mean(owners[150:220, 305:335]) > 0.95
+
+
 @pytest.mark.parametrize("name", SENSORS)
 def test_each_pixel_belongs_to_the_nearest_body(name):
     sensor, near, far = SENSORS[name], standing(0, 2.4), standing(0.4, 3.4)

@@ -13,8 +13,9 @@ from hypothesis import strategies as st
 from benchmarks import scenes
 from benchmarks.people import Score, real_person
 from kinact.drivers.frame import Frame, Intrinsics, Mask, Person
+from kinact.drivers.simulator.furniture import chair
 from kinact.drivers.simulator.performer import Performance
-from kinact.drivers.simulator.room import Camera, chair
+from kinact.drivers.simulator.room import Camera
 from kinact.models.perception.pipeline import Perception
 
 LENS = Intrinsics(575.8, 575.8, 319, 240)

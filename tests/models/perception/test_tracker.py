@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 from benchmarks.tracker import compare, msr_takes
 from kinact.drivers import skeleton as sk
 from kinact.drivers.frame import Intrinsics, Mask
+from kinact.drivers.simulator.furniture import chair, furniture
 from kinact.drivers.simulator.performer import motion
 from kinact.drivers.simulator.render import Renderer
 from kinact.drivers.simulator.render_body import Build
-from kinact.drivers.simulator.room import Box, Camera, Room, chair, furniture
+from kinact.drivers.simulator.room import Box, Camera, Room
 from kinact.drivers.simulator.sensor import SENSORS
 from kinact.models.perception.pose import BodyTracker
 from kinact.models.perception.pose.smoothing import Steadier
