@@ -1,19 +1,33 @@
 """Staged rooms that are hard for finding people. Each yields raw frames, and whose each pixel truly is."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kinact.drivers.frame import Frame
+from kinact.drivers.frame import Frame, Intrinsics
 from kinact.drivers.simulator.actor import Actor
 from kinact.drivers.simulator.furniture import chair, furniture
 from kinact.drivers.simulator.render import Renderer
 from kinact.drivers.simulator.render_body import Build
 from kinact.drivers.simulator.room import Box, Camera, Room
-from kinact.drivers.simulator.sensor import SENSORS
+from kinact.drivers.simulator.sensor import SENSORS, Sensor
 
 Shots = Iterator[tuple[Frame, NDArray[np.uint8]]]
+
+
+def halved(sensor: Sensor) -> Sensor:
+    """The sensor at half its resolution, which is still finer than the finder and the tracker work at."""
+    lens = sensor.intrinsics
+    return replace(
+        sensor,
+        shape=(sensor.shape[0] // 2, sensor.shape[1] // 2),
+        intrinsics=Intrinsics(lens.fx / 2, lens.fy / 2, lens.cx / 2, lens.cy / 2),
+        raggedness=sensor.raggedness / 2,
+        matching_error=sensor.matching_error / 2,
+        blotch=sensor.blotch / 2,
+    )
 
 
 class Set:

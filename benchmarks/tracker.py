@@ -1,7 +1,6 @@
 """The body tracker against the Kinect SDK: `python -m benchmarks.tracker --help`."""
 
 import logging
-import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -25,7 +24,6 @@ from kinact.drivers.formats import open_recording
 from kinact.drivers.formats.labels import BACKGROUND
 from kinact.drivers.formats.pairs import UTD_LAG
 from kinact.drivers.frame import Frame
-from kinact.drivers.simulator.performer import Performance
 from kinact.drivers.simulator.render import Renderer
 from kinact.drivers.simulator.room import Camera, Room
 from kinact.drivers.simulator.sensor import SENSORS
@@ -76,8 +74,8 @@ def follow(frames: Iterable[Frame], weights: Path) -> Iterator[tuple[NDArray, ND
     tracker, nothing = BodyTracker(Network.load(weights)), np.full((sk.JOINTS, 3), np.nan, np.float32)
     for frame in frames:
         mask = max((person.mask for person in frame.people), key=lambda m: m.pixels.sum(), default=None)
-        body = mask and tracker.update(frame.depth, frame.intrinsics, mask, frame.time)
-        yield body or (nothing, nothing[:, 0])
+        skeletons = tracker.update(frame.depth, frame.intrinsics, {1: mask} if mask else {}, frame.time)
+        yield skeletons.get(1, (nothing, nothing[:, 0]))
 
 
 def compare(take: Take, lag: int, weights: Path = WEIGHTS) -> Comparison:
@@ -189,21 +187,6 @@ def starter(weights: Weights = WEIGHTS) -> None:
     for label in sorted(verdicts[0]):
         row(label, *(percent(by_label[label]) for by_label in verdicts))
     row("Mean over labels", *map(label_mean, verdicts))
-
-
-@app.command()
-def speed() -> None:
-    """Milliseconds of one core for one person in one frame."""
-    for sensor in SENSORS:
-        tracker, seconds, perception = BodyTracker(), [], Perception(track=False)
-        for frame in map(perception.process, Performance(["wave", "squat"], depth=sensor).frames()):
-            for person in frame.people:
-                start = time.thread_time()
-                tracker.update(frame.depth, frame.intrinsics, person.mask, frame.time)
-                seconds.append(time.thread_time() - start)
-        print(
-            f"{sensor}: median {np.median(seconds) * 1000:.2f} ms, 99% {np.percentile(seconds, 99) * 1000:.2f} ms"
-        )
 
 
 if __name__ == "__main__":

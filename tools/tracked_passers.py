@@ -5,33 +5,27 @@ They are rendered side-on, from behind, far away, behind furniture and across th
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
-from functools import cache
 from itertools import count
 from typing import TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import gaussian_filter1d, median_filter
 
-from benchmarks import data_folder
-from kinact.drivers import skeleton as sk
-from kinact.drivers.formats import open_recording
-from kinact.drivers.frame import Frame, Intrinsics
+from benchmarks.real_motion import walks
+from benchmarks.scenes import halved
+from kinact.drivers.frame import Frame
 from kinact.drivers.simulator.actor import Actor, Spot
 from kinact.drivers.simulator.furniture import furniture
 from kinact.drivers.simulator.render import Renderer
 from kinact.drivers.simulator.render_body import Build
 from kinact.drivers.simulator.room import CEILING, Box, Camera, Room
-from kinact.drivers.simulator.sensor import SENSORS, Sensor
+from kinact.drivers.simulator.sensor import SENSORS
 from kinact.drivers.simulator.solids import rotation
 from kinact.models.perception.pipeline import Perception
 
 FPS = 15
 #: The seconds of one scene, and the fewest of a track that is kept.
 SCENE, SHORTEST = 20, 1.0
-#: A real walker's skeleton is lost where the hips or the head jump by this many metres between frames.
-_JUMP = 0.15
 
 
 class Passer(TypedDict):
@@ -86,18 +80,6 @@ def passing(seed: int, number: int, parity: int | None = None) -> Iterator[Frame
         yield Frame(tick / FPS, depth=depth, intrinsics=sensor.intrinsics)
 
 
-def halved(sensor: Sensor) -> Sensor:
-    """The sensor at half its resolution, which is still finer than the finder and the tracker work at."""
-    lens = sensor.intrinsics
-    return replace(
-        sensor,
-        shape=(sensor.shape[0] // 2, sensor.shape[1] // 2),
-        intrinsics=Intrinsics(lens.fx / 2, lens.fy / 2, lens.cx / 2, lens.cy / 2),
-        raggedness=sensor.raggedness / 2,
-        blotch=sensor.blotch / 2,
-    )
-
-
 def _stroller(rng: np.random.Generator, far: float, slope: float, solid: NDArray) -> NDArray:
     """A scene's joints of somebody who walks around the furniture at `solid` (N, 2), and in and out of view."""
 
@@ -127,32 +109,8 @@ def _stroller(rng: np.random.Generator, far: float, slope: float, solid: NDArray
 
 def _real_walker(rng: np.random.Generator, parity: int, far: float, slope: float) -> NDArray:
     """A scene's joints of a real walker, turned any way and put anywhere. A short walk goes back and forth."""
-    walks = _walks(parity)
-    walk = walks[rng.integers(len(walks))]
+    walk = walks(parity)[rng.integers(len(walks(parity)))][:: 30 // FPS]
     walk = np.pad(walk, ((0, 2 * SCENE * FPS), (0, 0), (0, 0)), "reflect")[rng.integers(len(walk)) :]
     z = rng.uniform(1.8, far - 0.8)
     place = (slope * z * rng.uniform(-1, 1), 0, z)
     return walk[: SCENE * FPS] @ rotation(1, rng.uniform(0, 360)) + place
-
-
-@cache
-def _walks(parity: int) -> list[NDArray]:
-    """Unbroken runs of real walking at `FPS`, upright on the floor around the origin."""
-    walks = []
-    for path in sorted(data_folder("walking").glob("*/s*.csv")):
-        if int(path.stem[1:3]) % 2 != parity:
-            continue
-        joints = np.array([frame.people[0].joints for frame in open_recording(path).frames() if frame.people])
-        steps = np.linalg.norm(np.diff(joints[:, [sk.HIP_CENTER, sk.HEAD]], axis=0), axis=-1).max(axis=1)
-        for run in np.split(joints, np.flatnonzero(~(steps < _JUMP)) + 1):
-            if len(run) > 5 * 30 and np.isfinite(run).all():
-                walks.append(_levelled(gaussian_filter1d(median_filter(run, (5, 1, 1)), 1.5, axis=0))[::2])
-    return walks
-
-
-def _levelled(joints: NDArray) -> NDArray:
-    spine = joints[:, sk.SHOULDER_CENTER] - joints[:, [sk.ANKLE_LEFT, sk.ANKLE_RIGHT]].mean(axis=1)
-    _, rise, lean = np.median(spine, axis=0)
-    joints = joints @ rotation(0, np.degrees(np.arctan2(lean, rise)))
-    x, _, z = np.median(joints[:, sk.HIP_CENTER], axis=0)
-    return joints - (x, np.median(joints[..., 1].min(axis=1)) - 0.04, z)

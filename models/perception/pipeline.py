@@ -27,8 +27,9 @@ class Perception:
         self._track = track
         self._segmenter: Segmenter | None = None
         self._ids = count(1)
-        #: Each person's tracker, or None while no skeletons are to be estimated.
-        self._trackers: dict[int, BodyTracker] | None = {} if track else None
+        self._tracker: BodyTracker | None = None
+        #: Whether skeletons are to be estimated for now.
+        self._tracking = track
 
     @property
     def floor(self) -> "Floor | None":
@@ -41,9 +42,9 @@ class Perception:
         if frame is None:
             return None
         if frame.cut:
-            self._segmenter, self._trackers = None, {} if self._track else None
-        if self._trackers is not None and any(person.joints is not None for person in frame.people):
-            self._trackers = None
+            self._segmenter, self._tracker, self._tracking = None, None, self._track
+        if self._tracking and any(person.joints is not None for person in frame.people):
+            self._tracking = False
         depth, lens = frame.depth, frame.intrinsics
         if depth is None or lens is None or not lens.metric:
             return frame
@@ -51,13 +52,21 @@ class Perception:
         if not frame.segmented and not any(person.mask for person in frame.people):
             frame.people, frame.segmented = self._segment(frame, depth, lens), True
         frame.people = tuple(_with_centre(person, depth, lens) for person in frame.people)
-        if self._trackers is not None:
-            self._trackers = {p.id: self._trackers.get(p.id) or BodyTracker() for p in frame.people}
-            frame.people = tuple(
-                _with_skeleton(person, self._trackers[person.id], depth, lens, frame.time)
-                for person in frame.people
-            )
+        if self._tracking:
+            frame.people = self._with_skeletons(frame, depth, lens)
         return frame
+
+    def _with_skeletons(
+        self, frame: Frame, depth: NDArray[np.uint16], lens: Intrinsics
+    ) -> tuple[Person, ...]:
+        """The people, with estimated joints where their pixels look like a body."""
+        tracker = self._tracker = self._tracker or BodyTracker()
+        skeletons = tracker.update(depth, lens, {p.id: p.mask for p in frame.people if p.mask}, frame.time)
+        if self._segmenter:
+            self._segmenter.finder.weigh(tracker.scores, frame.time)
+        return tuple(
+            Person(p.id, *skeletons[p.id], p.mask, p.centre) if p.id in skeletons else p for p in frame.people
+        )
 
     def _segment(self, frame: Frame, depth: NDArray[np.uint16], lens: Intrinsics) -> tuple[Person, ...]:
         if self._segmenter is None or self._segmenter.camera != (depth.shape, lens):
@@ -65,14 +74,6 @@ class Perception:
 
             self._segmenter = Segmenter(depth, lens, frame.time, self._ids)
         return self._segmenter.people(depth, frame)
-
-
-def _with_skeleton(
-    person: Person, tracker: BodyTracker, depth: NDArray[np.uint16], lens: Intrinsics, time: float
-) -> Person:
-    """The person with estimated joints, if their pixels look like a body."""
-    estimate = person.mask and tracker.update(depth, lens, person.mask, time)
-    return replace(person, joints=estimate[0], confidence=estimate[1]) if estimate else person
 
 
 def _with_centre(person: Person, depth: NDArray[np.uint16], lens: Intrinsics) -> Person:

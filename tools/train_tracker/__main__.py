@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from kinact.drivers import skeleton as sk
 from kinact.models.perception.pose.network import Network
-from tools.train_tracker import examples, learning
+from tools.train_tracker import examples, learning, proposals
 from tools.train_tracker.footage import SUBJECTS
 from tools.train_tracker.poses import Poses
 
@@ -22,7 +22,9 @@ from tools.train_tracker.poses import Poses
 SHARD = 10_000
 BATCH = 192
 #: The share of a step's examples that show real people.
-REAL_SHARE = 0.3
+REAL_SHARE = 0.22
+#: The share that are the person finder's proposals.
+PROPOSED_SHARE = 0.12
 #: Steps between checkpoints, and the steps over which the learning rate rises.
 CHECKPOINT = 250
 WARM_UP = 50
@@ -58,6 +60,7 @@ def train(
     rate: Annotated[float, typer.Option(help="The highest learning rate.")] = 0.004,
     shards: Annotated[int, typer.Option(help=f"Rendered examples, in units of {SHARD}.")] = 12,
     thinning: Annotated[int, typer.Option(help="A step sees one in so many of the stored points.")] = 4,
+    every: Annotated[int, typer.Option(help="Use one in so many of the real frames.")] = 1,
     start: Annotated[Path | None, typer.Option(help="Weights to start from.")] = None,
 ) -> None:
     """Train the body tracker. An interrupted run goes on from its last checkpoint."""
@@ -65,11 +68,12 @@ def train(
     torch.set_flush_denormal(True)
     work.mkdir(parents=True, exist_ok=True)
     poses = cache(Poses)
-    real = {n: stored(work / f"subject{n}.npy", partial(examples.filmed, n)) for n in SUBJECTS}
+    real = {n: stored(work / f"subject{n}.npy", partial(examples.filmed, n, every)) for n in SUBJECTS}
     rendered = [
         stored(work / f"rendered{n}.npy", lambda n=n: examples.rendered(poses(), SHARD, n))
         for n in range(shards)
     ]
+    proposed = stored(work / "proposed.npy", lambda: proposals.proposed(poses(), SHARD, 0))
     watched = {"training": rendered[0]} | {f"subject {n}": real.pop(n) for n in hold_out or ()}
 
     checkpoint = work / f"{output.stem}.checkpoint"
@@ -84,7 +88,8 @@ def train(
 
     for step in range(done + 1, steps + 1):
         filmed = sample(list(real.values()), round(BATCH * REAL_SHARE), rng)
-        drawn = sample(rendered, BATCH - sum(map(len, filmed)), rng)
+        drawn = sample([proposed], round(BATCH * PROPOSED_SHARE), rng)
+        drawn += sample(rendered, BATCH - sum(map(len, filmed + drawn)), rng)
         truth = learning.batch(np.concatenate(filmed + drawn), rng, thinning)
         learning.loss(network(truth["positions"], truth["probes"]), truth).backward()
         optimiser.step(rate * min((step - done) / WARM_UP, 1, 1.5 * (1.005 - step / steps)))

@@ -89,20 +89,20 @@ def batch(examples: NDArray, rng: np.random.Generator, thinning: int) -> dict[st
 
 
 def loss(estimate: Estimate, truth: Mapping[str, Tensor]) -> Tensor:
-    """Distances of every round's joints, with lesser terms for selection, confidence and being a body."""
+    """Distances of every round's joints, with lesser terms for attention, confidence and being a body."""
     is_body = (truth["trust"].sum(-1, keepdim=True) > 0).float()
     weights = truth["trust"] * IMPORTANCE
     near = (-squared_distances(truth["joints"], truth["positions"]) / (2 * FOCUS**2)).softmax(-1)
     near = near * (weights * truth["seen"])[..., None]
     total = 0
-    for stage, (joints, logits) in enumerate(zip(estimate.joints, estimate.selection, strict=True)):
+    for stage, (joints, logits) in enumerate(zip(estimate.joints, estimate.attention, strict=True)):
         errors = (((joints - truth["joints"]) ** 2).sum(-1) + 1e-5).sqrt()
         total += (errors * weights).mean() * (1 if stage == ROUNDS - 1 else 0.25)
         total -= 0.005 * (near * logits.log_softmax(-1)).sum(-1).mean()
     doubt = errors.detach() * (-estimate.log_error).exp() + estimate.log_error
     seen = functional.binary_cross_entropy_with_logits(estimate.seen, truth["seen"], reduction="none")
     body = functional.binary_cross_entropy_with_logits(estimate.body, is_body[:, 0])
-    return total + ((0.01 * doubt + 0.02 * seen) * is_body).mean() + 0.03 * body
+    return total + ((0.01 * doubt + 0.02 * seen) * is_body).mean() + 0.08 * body
 
 
 class Optimiser:

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
 from benchmarks import data_folder
+from benchmarks.real_motion import SOLE, falls, walks
 from kinact.drivers import skeleton as sk
 from kinact.drivers.simulator.solids import rotation
 from tools.train_tracker.footage import skeletons
@@ -23,8 +24,8 @@ SETS = {
 STEP = 0.1
 #: A skeleton with a long bone this far from its usual length, as a fraction, is the SDK's mistake.
 STRETCH = 0.3
-#: The lowest joint is this far above the floor, in metres.
-SOLE = 0.04
+#: The share of the upright poses that are of real walkers. A head under this many metres is on its way down.
+WALKING, LOW = 0.12, 1.15
 
 _ARMS = (slice(sk.SHOULDER_LEFT, sk.HAND_LEFT + 1), slice(sk.SHOULDER_RIGHT, sk.HAND_RIGHT + 1))
 _LEGS = (slice(sk.HIP_LEFT, sk.FOOT_LEFT + 1), slice(sk.HIP_RIGHT, sk.FOOT_RIGHT + 1))
@@ -61,8 +62,19 @@ class Poses:
             for name, (pattern, _) in SETS.items()
         ]
         self._shares = np.cumsum([share for _, share in SETS.values()])
+        self._walking, falling = np.concatenate(walks(1)), np.concatenate(falls(1))
+        self._fallen = falling[falling[:, sk.HEAD, 1] < LOW]
+
+    def fallen(self, rng: np.random.Generator) -> NDArray:
+        """Somebody real who falls, lies or gets up, or an upright pose that has been tipped over."""
+        if rng.random() < 0.65:
+            return grounded(_either_side(self._fallen[rng.integers(len(self._fallen))], rng))
+        tip = rotation(rng.choice((0, 2)), rng.choice((-1, 1)) * min(90, rng.uniform(20, 200)))
+        return grounded(self.draw(rng, seated=rng.random() < 0.15) @ tip.T)
 
     def draw(self, rng: np.random.Generator, seated: bool) -> NDArray:
+        if not seated and rng.random() < WALKING:
+            return grounded(_either_side(self._walking[rng.integers(len(self._walking))], rng))
         pose = self._real(rng)
         for arm in _ARMS:
             if rng.random() < 0.2:
@@ -78,7 +90,9 @@ class Poses:
         elif luck > 0.92:
             kick = rotation(1, rng.uniform(-100, 100)) @ rotation(0, rng.uniform(20, 95))
             _bend(pose[_LEGS[rng.integers(2)]], kick)
-        if rng.random() < (0.7 if crouching else 0.14):
+        if seated and rng.random() < 0.4:  # leaning back
+            _bend(pose[: sk.HIP_LEFT], rotation(0, rng.uniform(5, 30)))
+        elif rng.random() < (0.7 if crouching else 0.14):
             lean = rotation(0, rng.uniform(-85, 15)) @ rotation(2, rng.normal(0, 10))
             _bend(pose[: sk.HIP_LEFT], lean)
             for arm in _ARMS if rng.random() < 0.6 else ():
@@ -89,8 +103,12 @@ class Poses:
 
     def _real(self, rng: np.random.Generator) -> NDArray:
         poses = self._sets[np.searchsorted(self._shares[:-1], rng.random())]
-        pose = poses[rng.integers(len(poses))].astype(float)
-        return pose[list(sk.MIRRORED)] * (-1, 1, 1) if rng.random() < 0.5 else pose
+        return _either_side(poses[rng.integers(len(poses))], rng)
+
+
+def _either_side(pose: NDArray, rng: np.random.Generator) -> NDArray:
+    """A copy of the pose, or its mirror image."""
+    return pose[list(sk.MIRRORED)] * (-1.0, 1, 1) if rng.random() < 0.5 else pose.astype(float)
 
 
 def _bend(chain: NDArray, turn: NDArray) -> None:

@@ -1,5 +1,5 @@
 """Skeletons from depth alone, for sensors whose drivers deliver none. docs/tracker.md is the model card."""
 
-from kinact.models.perception.pose.tracker import BodyTracker
+from kinact.models.perception.pose.tracker import BodyTracker, body_scores
 
-__all__ = ["BodyTracker"]
+__all__ = ["BodyTracker", "body_scores"]

@@ -1,5 +1,7 @@
 """How far each estimated joint can be trusted."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,21 +20,23 @@ _LIMBS = np.add.outer([sk.ELBOW_LEFT, sk.ELBOW_RIGHT, sk.KNEE_LEFT, sk.KNEE_RIGH
 
 
 def confidences(
-    joints: NDArray, errors: NDArray, seen: NDArray[np.bool_], mask: Mask, lens: Intrinsics
+    joints: NDArray, errors: NDArray, seen: NDArray[np.bool_], masks: Sequence[Mask], lens: Intrinsics
 ) -> NDArray[np.float32]:
-    """(20,): above 0.5 in view, 0.5 behind the person's own body, and 0 for a guess.
+    """(P, 20) for joints (P, 20, 3): above 0.5 in view, 0.5 behind the person's own body, and 0 for a guess.
 
-    `errors` and `seen` are the network's word, which the mask has to bear out. A joint is a guess if it is
+    `errors` and `seen` are the network's word, which the masks have to bear out. A joint is a guess if it is
     outside the picture, behind something else, or part of a limb that is hidden altogether.
     """
-    points = joints[:, None] + _AROUND
-    points[..., 2] = points[..., 2].clip(0.1)
-    pixels = np.rint(lens.project(points)).astype(np.intp) - (mask.left, mask.top)
-    inside = pixels.clip(0, np.array(mask.pixels.shape[::-1]) - 1)
-    own = mask.pixels[inside[..., 1], inside[..., 0]] & (pixels == inside).all(axis=-1)
-    seen = seen & own.any(axis=1)
-    confidence = np.where(
-        seen, INFERRED + (1 - INFERRED) / (1 + (errors / DOUBTFUL) ** 2), INFERRED * own[:, 0]
-    )
-    confidence[_LIMBS] *= seen[_LIMBS].any(axis=1, keepdims=True)
-    return confidence.astype(np.float32)
+    points = joints[:, :, None] + _AROUND
+    np.maximum(points[..., 2], 0.1, out=points[..., 2])
+    boxes = np.array([(mask.left, mask.top, *mask.pixels.shape[::-1]) for mask in masks])[:, None, None]
+    pixels = np.rint(lens.project(points)).astype(np.intp) - boxes[..., :2]
+    inside = (pixels >= 0) & (pixels < boxes[..., 2:])
+    places = pixels[..., 1] * boxes[..., 2] + pixels[..., 0]
+    own = np.array([mask.pixels.take(at, mode="clip") for mask, at in zip(masks, places, strict=True)])
+    own &= inside[..., 0] & inside[..., 1]
+    seen = seen & own.any(axis=-1)
+    in_view = INFERRED + (1 - INFERRED) / (1 + (errors / DOUBTFUL) ** 2)
+    confidence = np.where(seen, in_view, INFERRED * own[..., 0]).astype(np.float32)
+    confidence[:, _LIMBS] *= seen[:, _LIMBS].any(axis=-1, keepdims=True)
+    return confidence

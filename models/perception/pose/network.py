@@ -18,7 +18,7 @@ ROUNDS = 3
 #: A point counts as half near to a joint at this distance, in metres.
 NEARNESS = 0.15
 
-#: A numpy array here, and a torch tensor in training, which runs this same code with leading batch axes.
+#: A numpy array here, and a torch tensor in training, which runs this same code. Leading axes are people.
 Array = Any
 
 
@@ -27,8 +27,8 @@ class Estimate(NamedTuple):
 
     #: Each round's joints (20, 3), in metres from the points' centre. The last is the answer.
     joints: list[Array]
-    #: Each round's logits (20, N) of the joints' selection.
-    selection: list[Array]
+    #: Each round's logits (20, N) of the joints' attention.
+    attention: list[Array]
     #: (20,): the logarithm of each joint's expected error in metres, and the logit that it is in view.
     log_error: Array
     seen: Array
@@ -54,7 +54,7 @@ class Network:
         place = 3 * positions
         features = self.dense("embed", self.relu(self.dense("probe", self.join([probes / 80 - 0.7, place]))))
         poses: list[Array] = []
-        selection, summary = [], 0
+        attention, summary = [], 0
         for stage in range(ROUNDS):
             if stage:
                 features = features + self._look_again(stage, features, positions, poses[-1], summary)
@@ -66,10 +66,10 @@ class Network:
             summary = summary + self.dense(f"decide{stage}", self.relu(self.dense(f"think{stage}", summary)))
             local = (parts[..., None, :] * self.weights[f"offset{stage}"]).sum(-1)
             poses.append(anchors + 0.1 * (local + self.dense(f"pose{stage}", summary).reshape(local.shape)))
-            selection.append(logits)
+            attention.append(logits)
         verdict = self.dense("verdict", self.relu(self.dense("judge", summary)))[..., 0, :]
         return Estimate(
-            poses, selection, verdict[..., :JOINTS] - 3, verdict[..., JOINTS:-1], verdict[..., -1]
+            poses, attention, verdict[..., :JOINTS] - 3, verdict[..., JOINTS:-1], verdict[..., -1]
         )
 
     def _look_again(
@@ -81,9 +81,10 @@ class Network:
         return self.dense(f"update{stage}", self.relu(own + self.dense(f"tell{stage}", summary)))
 
     def dense(self, layer: str, inputs: Array) -> Array:
-        outputs = inputs @ self.weights[f"{layer}.weight"]
+        # As one product of matrices: numpy would make one for each person.
+        outputs = inputs.reshape(-1, inputs.shape[-1]) @ self.weights[f"{layer}.weight"]
         outputs += self.weights[f"{layer}.bias"]
-        return outputs
+        return outputs.reshape(*inputs.shape[:-1], -1)
 
     def relu(self, values: Array) -> Array:
         return np.maximum(values, 0, out=values)

@@ -1,6 +1,7 @@
 """What the network sees of a person: a few points of the surface, each with the shape around it."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,42 +39,74 @@ _READINGS[-1] = 127
 _NOTHING = 1 << 20
 
 
-@dataclass(frozen=True, slots=True)
-class Points:
-    """`positions` (N, 3) are metres from `centre` (3,). `probes` (N, len(PROBES)) are int8 readings."""
+class Points(NamedTuple):
+    """The points of the P people whose masks have the indices `people` (P,).
 
-    centre: NDArray[np.float32]
+    `positions` (P, N, 3) are metres from `centres` (P, 3). `probes` (P, N, len(PROBES)) are int8 readings.
+    """
+
+    people: list[int]
+    centres: NDArray[np.float32]
     positions: NDArray[np.float32]
     probes: NDArray[np.int8]
 
 
-def person_points(depth: NDArray[np.uint16], intrinsics: Intrinsics, mask: Mask, count: int) -> Points | None:
-    """`count` points of one person in a depth image in millimetres, or None if too little is seen."""
-    patch = mask.cut(depth)
-    known = patch[::2, ::2][patch[::2, ::2] > 0]
-    if not len(known):
-        return None
-    distance = int(np.partition(known, len(known) // 2)[len(known) // 2]) / 1000
-    rows = _every(patch.shape[0], PITCH * intrinsics.fy / distance)
-    columns = _every(patch.shape[1], PITCH * intrinsics.fx / distance)
-    image = patch[rows][:, columns].astype(np.int32)
-    v, u = np.nonzero((image > 0) & (np.abs(image - int(distance * 1000)) < REACH * 1000))
-    if len(v) < MIN_PIXELS:
-        return None
+class _Patch(NamedTuple):
+    """A person's millimetres at `PITCH`, which of them count, and the image's rows and columns that they are."""
 
-    millimetres = image[v, u]
-    cloud = intrinsics.unproject(columns[u] + mask.left, rows[v] + mask.top, millimetres / 1000)
-    centre = np.ones(len(cloud)) @ cloud / len(cloud)
-    cloud -= centre
-    chosen = _spread(cloud, count)
+    image: NDArray[np.uint16]
+    known: NDArray[np.bool_]
+    rows: NDArray[np.intp]
+    columns: NDArray[np.intp]
 
-    width = image.shape[1] + 2 * _MARGIN
-    padded = np.full((image.shape[0] + 2 * _MARGIN) * width, _NOTHING, np.int32)
-    places = (v + _MARGIN) * width + u + _MARGIN
-    padded[places] = millimetres
-    around = padded.take(places[chosen, None] + PROBES @ (width, 1))
-    probes = _READINGS.take(around - (millimetres[chosen, None] - _SPAN), mode="clip")
-    return Points(centre.astype(np.float32), cloud[chosen].astype(np.float32), probes)
+
+def people_points(
+    depth: NDArray[np.uint16], lens: Intrinsics, masks: Sequence[Mask], count: int
+) -> Points | None:
+    """`count` points for each mask that shows enough in a depth image in millimetres, or None if none does."""
+    patches = {n: patch for n, mask in enumerate(masks) if (patch := _resampled(depth, lens, mask))}
+    if not patches:
+        return None
+    # The patches go one under the other on a sheet, so that everybody's points are made in one pass.
+    width = max(len(patch.columns) for patch in patches.values()) + _MARGIN
+    tops = np.cumsum([_MARGIN + 1, *(len(patch.rows) + _MARGIN for patch in patches.values())])
+    sheet = np.full((tops[-1], width), _NOTHING, np.int32)
+    across, up = np.zeros(sheet.shape, np.float32), np.zeros(len(sheet), np.float32)
+    for top, (image, known, rows, columns) in zip(tops, patches.values(), strict=False):
+        window = np.s_[top : top + len(rows), : len(columns)]
+        np.copyto(sheet[window], image, where=known)
+        across[window], up[window[0]] = (columns - lens.cx) / lens.fx, (lens.cy - rows) / lens.fy
+
+    places = np.flatnonzero(sheet < _NOTHING)
+    millimetres, starts = sheet.take(places), np.searchsorted(places, tops * width)
+    z, sizes = millimetres.astype(np.float32) * 0.001, np.diff(starts)
+    cloud = np.array([across.take(places) * z, up.take(places // width) * z, z])
+    centres = np.add.reduceat(cloud, starts[:-1], axis=1) / sizes.astype(np.float32)
+    cloud -= centres.repeat(sizes, axis=1)
+    chosen = _spread(cloud, starts, count)
+
+    around = sheet.take(places[chosen, None] + PROBES @ (width, 1))
+    around -= millimetres[chosen, None] - _SPAN
+    return Points(list(patches), centres.T, cloud.T[chosen], _READINGS.take(around, mode="clip"))
+
+
+def _resampled(depth: NDArray[np.uint16], lens: Intrinsics, mask: Mask) -> _Patch | None:
+    height, width = mask.pixels.shape
+    patch = depth[mask.top : mask.top + height, mask.left : mask.left + width]
+    step = 1 + min(height, width) // 24
+    known = patch[::step, ::step][mask.pixels[::step, ::step]]
+    if not len(known := known[known > 0]):
+        return None
+    known.partition(len(known) // 2)
+    distance = int(known[len(known) // 2])
+    rows = _every(height, PITCH * lens.fy * 1000 / distance)
+    columns = _every(width, PITCH * lens.fx * 1000 / distance)
+    image = patch[rows].take(columns, axis=1)
+    own = mask.pixels[rows].take(columns, axis=1)
+    own &= (image > max(distance - int(REACH * 1000), 0)) & (image < distance + int(REACH * 1000))
+    if np.count_nonzero(own) < MIN_PIXELS:
+        return None
+    return _Patch(image, own, rows + mask.top, columns + mask.left)
 
 
 def _every(length: int, step: float) -> NDArray[np.intp]:
@@ -82,11 +115,19 @@ def _every(length: int, step: float) -> NDArray[np.intp]:
     return np.arange((length - span + min(step, span)) / 2, (length + span) / 2 - 1e-6, step).astype(np.intp)
 
 
-def _spread(cloud: NDArray, count: int) -> NDArray[np.intp]:
-    """Indices of `count` points of a centred cloud, neighbours in space being neighbours in the result."""
+def _spread(cloud: NDArray[np.float32], starts: NDArray[np.intp], count: int) -> NDArray[np.intp]:
+    """Indices (P, count) into centred clouds (3, N) that begin at `starts`, neighbours in space side by side."""
     side = round(2 * REACH / CUBE)
-    cells = (cloud / CUBE + (side - 1) / 2).clip(0, side - 1).astype(np.int16)
-    cubes = (cells[:, 1] * side + cells[:, 0]) * side + cells[:, 2]
-    order = np.argsort(cubes, kind="stable")
-    shares = np.cumsum(1 / (np.bincount(cubes)[cubes[order]] + CUBE_PRIOR))
-    return order[np.searchsorted(shares, (np.arange(count) + 0.5) * (shares[-1] / count))]
+    x, y, z = (cloud * (1 / CUBE) + (side - 1) / 2).clip(0, side - 1).astype(np.uint16)
+    # numpy sorts 16-bit numbers many times faster than wider ones.
+    offsets = np.arange(len(starts) - 1) * side**3
+    cubes = (y * side + x) * side + z
+    cubes = cubes + offsets.astype(np.min_scalar_type(offsets[-1])).repeat(np.diff(starts))
+    order = cubes.argsort(kind="stable")
+    sizes = np.bincount(cubes)
+    sizes = sizes[sizes > 0]
+    # Each cube's share of the points, summed up over its pixels.
+    ends, shares = np.cumsum([[0, *sizes], [0, *sizes / (sizes + CUBE_PRIOR)]], axis=1)
+    bounds = np.interp(starts, ends, shares)
+    wanted = bounds[:-1, None] + np.diff(bounds)[:, None] * ((np.arange(count) + 0.5) / count)
+    return order[np.interp(wanted, shares, ends).astype(np.intp)]

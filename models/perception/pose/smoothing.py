@@ -11,21 +11,16 @@ NOISE = 0.3
 TREND = 0.1
 
 
-class Steadier:
-    """A low-pass filter for each joint that opens as the joint moves, as the 1-euro filter does (Casiez, 2012).
+def smooth(
+    joints: NDArray, drift: NDArray, estimates: NDArray, errors: NDArray, elapsed: float
+) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """The next smoothed `joints` (..., 3) and their `drift`, for estimates that come `elapsed` seconds later.
 
-    Movement is measured against the joint's expected error, so a hand in plain view is followed at once, while
-    a hidden one, whose estimate leaps about, is held back.
+    This is a low-pass filter that opens as a joint moves, as the 1-euro filter does (Casiez, 2012). Movement is
+    measured against the joint's expected error, so a hand in plain view is followed at once, while a hidden one,
+    whose estimate leaps about, is held back.
     """
-
-    def __init__(self, joints: NDArray[np.float32]) -> None:
-        self._joints = joints
-        self._drift = np.zeros_like(joints)
-
-    def update(self, joints: NDArray[np.float32], errors: NDArray, elapsed: float) -> NDArray[np.float32]:
-        """Steady joints (20, 3) for new estimates with expected errors (20,), `elapsed` seconds after the last."""
-        step = joints - self._joints
-        self._drift += (step - self._drift) * (elapsed / (elapsed + TREND))
-        haste = 1 + (self._drift**2).sum(axis=1) / (NOISE * errors) ** 2
-        self._joints = self._joints + step * (elapsed / (elapsed + CALM / haste))[:, None]
-        return self._joints
+    step = estimates - joints
+    drift = drift + (step - drift) * (elapsed / (elapsed + TREND))
+    haste = 1 + (drift**2).sum(axis=-1) / (NOISE * errors) ** 2
+    return joints + step * (elapsed / (elapsed + CALM / haste))[..., None], drift

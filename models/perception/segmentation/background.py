@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from kinact.models.perception.segmentation.grid import FAR, Cells, Depth, in_front_of, tolerance
+from kinact.models.perception.segmentation.grid import FAR, Cells, Depth, Grid
 
 #: Seconds after which something new that is nobody's belongs to the room.
 SETTLE = 2.0
@@ -17,17 +17,17 @@ _FLICKER = 0.15
 class Background:
     """For each cell, the nearest surface that is often there and is not a person."""
 
-    def __init__(self, depth: Depth) -> None:
-        self.depth = depth.copy()
+    def __init__(self, grid: Grid, depth: Depth) -> None:
+        self._grid, self.depth = grid, depth.copy()
         #: What is nearer than this is not the room.
-        self.limit = in_front_of(self.depth)
+        self.limit = self._grid.in_front_of(self.depth)
         self._nearer, self._farther = np.zeros_like(depth), np.zeros_like(depth)
         self._age = 0.0
 
     def learn(self, depth: Depth, rate: NDArray[np.float32], seconds: float) -> None:
         """Take in an image that stands for `seconds`. `rate` is 1 for the room and 0 for people."""
         self._age += seconds
-        margin = tolerance(self.depth)
+        margin = self._grid.tolerance(self.depth)
         nearer, farther = depth < self.depth - margin, depth > self.depth + margin
         self._nearer += (nearer * (rate + _FLICKER) - _FLICKER) * seconds
         np.maximum(self._nearer, 0, out=self._nearer)
@@ -46,14 +46,16 @@ class Background:
         front = cv2.erode(np.where(cells, depth, np.float32(FAR)), around)
         back = cv2.dilate(depth * cells, around)
         self.replace(
-            (self.depth > front - 0.15) & (self.depth < np.minimum(back + 0.08, in_front_of(behind))), behind
+            (self.depth > front - 0.15)
+            & (self.depth < np.minimum(back + 0.08, self._grid.in_front_of(behind))),
+            behind,
         )
 
     def replace(self, cells: Cells, depth: Depth) -> None:
         """Believe from now on that the room is at `depth` in these cells."""
         np.copyto(self.depth, depth, where=cells)
         self._nearer[cells] = self._farther[cells] = 0
-        self.limit = in_front_of(self.depth)
+        self.limit = self._grid.in_front_of(self.depth)
 
 
 def backdrop(depth: Depth) -> Depth:

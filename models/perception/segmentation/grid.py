@@ -19,18 +19,11 @@ FAR = 60.0
 FOCAL = 135
 #: A pixel belongs to the surface of the cells around it if it is within this many metres of them.
 _RELIEF = 0.1
+#: The least and the most `Grid.noise`. The least is that of a Kinect v1's steps.
+_NOISE = (0.004, 0.03)
+#: The widest blank border of an image, as a share of its side.
+_BORDER = 0.15
 _AROUND = np.ones((3, 3), np.uint8)
-
-
-def tolerance(depth: NDArray) -> NDArray:
-    """By how much two readings of one surface may differ. A Kinect v1's steps grow with depth squared."""
-    return 0.03 + 0.004 * depth * depth
-
-
-def in_front_of(depth: Depth) -> Depth:
-    """The depth that a reading must stay under to be of something else, though outlines waver by a cell."""
-    nearest = cv2.erode(depth, _AROUND)
-    return np.asarray(nearest - tolerance(nearest), np.float32)
 
 
 def without_specks(cells: Cells) -> Cells:
@@ -41,24 +34,6 @@ def without_specks(cells: Cells) -> Cells:
 def grown(cells: Cells, by: int = 1) -> Cells:
     """The cells, and all within `by` of them."""
     return cv2.dilate(cells.view(np.uint8), np.ones((2 * by + 1, 2 * by + 1), np.uint8)).view(bool)
-
-
-def blobs(depth: Depth, cells: Cells) -> NDArray[np.int32]:
-    """A number from 1 up for each unbroken surface among `cells`, and 0 elsewhere."""
-    labels = np.zeros(depth.shape, np.int32)
-    left, top, width, height = cv2.boundingRect(cells.view(np.uint8))
-    if not width:
-        return labels
-    window = np.s_[top : top + height, left : left + width]
-    depth, cells = depth[window], cells[window]
-    step = 0.05 + tolerance(depth)
-    # OpenCV joins all neighbours, so give it an image with a pixel between each two cells for their link.
-    links = np.zeros((2 * height - 1, 2 * width - 1), np.uint8)
-    links[::2, ::2] = cells
-    links[::2, 1::2] = cells[:, 1:] & cells[:, :-1] & (np.abs(depth[:, 1:] - depth[:, :-1]) < step[:, 1:])
-    links[1::2, ::2] = cells[1:] & cells[:-1] & (np.abs(depth[1:] - depth[:-1]) < step[1:])
-    labels[window] = cv2.connectedComponents(links, connectivity=4)[1][::2, ::2]
-    return labels
 
 
 class Grid:
@@ -72,6 +47,47 @@ class Grid:
         v, u = np.indices(self.shape)
         #: The point (rows, columns, 3) that each cell sees at a depth of 1.
         self.rays = self.lens.unproject(u, v, np.ones(self.shape)).astype(np.float32)
+        #: The first and the last column and row that give readings: registered images have a blank border.
+        self.first, self.last = np.zeros(2, int), np.array(self.shape[::-1]) - 1
+        self._noise = _NOISE[0]
+
+    def note_border(self, depth: Depth) -> None:
+        """Take the rows and columns around an image that hold few readings to be outside it."""
+        for axis, size in enumerate(self.shape[::-1]):
+            filled = np.mean(depth < FAR, axis=axis) > 0.05
+            before, after = int(filled.argmax()), int(filled[::-1].argmax())
+            self.first[axis] = before if before < _BORDER * size else 0
+            self.last[axis] = size - 1 - (after if after < _BORDER * size else 0)
+
+    def note_noise(self, noise: float) -> None:
+        """Allow from now on for readings that waver by `noise` metres times the square of their depth."""
+        self._noise = min(max(noise, _NOISE[0]), _NOISE[1])
+
+    def tolerance(self, depth: NDArray) -> NDArray:
+        """By how much two readings of one surface may differ."""
+        return 0.03 + np.minimum(self._noise * depth, 0.25) * depth
+
+    def in_front_of(self, depth: Depth) -> Depth:
+        """The depth that a reading must stay under to be of something else, though outlines waver by a cell."""
+        nearest = cv2.erode(depth, _AROUND)
+        return np.asarray(nearest - self.tolerance(nearest), np.float32)
+
+    def blobs(self, depth: Depth, cells: Cells) -> NDArray[np.int32]:
+        """A number from 1 up for each unbroken surface among `cells`, and 0 elsewhere."""
+        labels = np.zeros(depth.shape, np.int32)
+        left, top, width, height = cv2.boundingRect(cells.view(np.uint8))
+        if not width:
+            return labels
+        window = np.s_[top : top + height, left : left + width]
+        depth, cells = depth[window], cells[window]
+        step = 0.05 + self.tolerance(depth)
+        # OpenCV joins all neighbours, so give it an image with a pixel between each two cells for their link.
+        links = np.zeros((2 * height - 1, 2 * width - 1), np.uint8)
+        links[::2, ::2] = cells
+        links[::2, 1::2] = cells[:, 1:] & cells[:, :-1] & (np.abs(depth[:, 1:] - depth[:, :-1]) < step[:, 1:])
+        links[1::2, ::2] = cells[1:] & cells[:-1] & (np.abs(depth[1:] - depth[:-1]) < step[1:])
+        labels[window] = cv2.connectedComponents(links, connectivity=4)[1][::2, ::2]
+        return labels
 
     def sample(self, image: Image) -> Depth:
         """The coarse form of an image in millimetres."""

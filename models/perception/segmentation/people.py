@@ -1,33 +1,28 @@
 """From one sensor's raw depth images to people with masks and lasting ids."""
 
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kinact.drivers.frame import Intrinsics, Person
+from kinact.drivers.frame import Intrinsics, Mask, Person
+from kinact.models.perception.pose import body_scores
 from kinact.models.perception.segmentation import detection
 from kinact.models.perception.segmentation.background import Background
+from kinact.models.perception.segmentation.detection import Candidate
+from kinact.models.perception.segmentation.evidence import Evidence
 from kinact.models.perception.segmentation.floor import Floor, find_floor
-from kinact.models.perception.segmentation.grid import (
-    FAR,
-    Cells,
-    Depth,
-    Grid,
-    Image,
-    grown,
-    tolerance,
-    without_specks,
-)
+from kinact.models.perception.segmentation.grid import FAR, Cells, Depth, Grid, Image, grown, without_specks
+from kinact.models.perception.segmentation.motion import STIR, Motion, NoiseMeter
 from kinact.models.perception.segmentation.track_manager import TrackManager
+from kinact.models.perception.segmentation.tracks import LAP
 from kinact.models.perception.segmentation.view import Stage, View
 
-#: Seconds between the steps that need not run on every frame: looking for movement, teaching the
-#: background, and reviewing the tracks.
-_GLANCE, _LESSON, _REVIEW = 0.09, 0.19, 0.45
+#: Seconds between the steps that need not run on every frame: looking for new people, updating the
+#: background and the body scores, and reviewing the tracks.
+_SEARCH, _UPDATE, _REVIEW = 0.09, 0.19, 0.45
 #: For this many seconds from the start, or from a rearrangement, everything in view is searched for people.
-_OPENING = 0.35
+_OPENING = 0.6
 #: How fast the background takes in what is owned but is no part of a body, beside what is nobody's.
 _RELUCTANCE = np.float32(0.4)
 #: The floor is looked for again when this share of the room has changed.
@@ -38,12 +33,13 @@ class PeopleFinder:
     """Follows the people before one sensor that stands still. New people draw their ids from `ids`."""
 
     def __init__(self, image: Image, lens: Intrinsics, time: float, ids: Iterator[int]) -> None:
-        self._grid = Grid(image.shape, lens)
+        self._grid, self._lens = Grid(image.shape, lens), lens
         depth = self._grid.sample(image)
-        self._background, self._motion = Background(depth), detection.Motion(depth)
-        self._manager = TrackManager(self._grid.shape, ids)
-        self._begun = self._taught = time
-        self._glanced = self._reviewed = -np.inf
+        self._background, self._motion = Background(self._grid, depth), Motion(self._grid, depth)
+        self._manager, self._evidence = TrackManager(self._grid.shape, ids), Evidence()
+        self._noise = NoiseMeter(depth)
+        self._begun = self._updated = self._measured = time
+        self._searched = self._reviewed = -np.inf
         self._stage = Stage(self._grid, None)
         self._survey(depth)
 
@@ -59,14 +55,32 @@ class PeopleFinder:
     def find(self, image: Image, time: float, heads: Sequence[NDArray] = ()) -> list[Person]:
         """Everyone in view, with masks. `heads` are points (3,) where the source knows a head to be."""
         view = View(self._stage, time, self._grid.sample(image))
+        if time - self._measured > _REVIEW * (time - self._begun > _OPENING):
+            self._measure_noise(view)
         foreground = self._follow(view)
-        if time - self._glanced > _GLANCE and self._look(view, foreground, heads):
+        if time - self._searched > _SEARCH and self._search(view, image, foreground, heads):
             self._follow(view)
-        people = list(self._people(view, image))
+        masks = self._masks(view, image)
+        tracks = [(number, track) for number, track in enumerate(self._manager.tracks) if number in masks]
+        if due := {track.id: masks[n] for n, track in tracks if time - track.scored > _UPDATE}:
+            self.weigh(dict(zip(due, body_scores(image, self._lens, list(due.values())), strict=True)), time)
         # One chore a frame keeps the slowest frames quick.
-        if time - self._taught > _LESSON * (1 + (time == self._glanced)):
-            self._teach(view)
-        return people
+        if time - self._updated > _UPDATE * (1 + (time == self._searched)):
+            self._update_background(view)
+        return [
+            Person(track.id, mask=masks[n], centre=self._grid.centre(self._manager.owners == n, view.depth))
+            for n, track in tracks
+            if track.trust > 0
+        ]
+
+    def weigh(self, scores: Mapping[int, float], time: float) -> None:
+        """Take in people's body scores, by id. The finder computes only those that nobody has handed in."""
+        self._manager.weigh(scores, time)
+
+    def _measure_noise(self, view: View) -> None:
+        self._measured = view.time
+        self._grid.note_noise(self._noise.update(view.depth, ~self._manager.owned))
+        self._background.limit = self._grid.in_front_of(self._background.depth)
 
     def _limit(self) -> Depth:
         return np.minimum(self._background.limit, self._stage.floor_depth)
@@ -76,53 +90,77 @@ class PeopleFinder:
         self._manager.follow(view, foreground)
         return foreground
 
-    def _people(self, view: View, image: Image) -> Iterator[Person]:
-        owned, limit = self._manager.owned, self._limit()
-        for number, track in enumerate(self._manager.tracks):
-            cells = self._manager.owners == number
-            if mask := self._grid.refine(cells, owned, view.depth, limit, image):
-                yield Person(track.id, mask=mask, centre=self._grid.centre(cells, view.depth))
+    def _masks(self, view: View, image: Image) -> dict[int, Mask]:
+        """The mask of each track that is in view, by its place in the list."""
+        owners, owned, limit = self._manager.owners, self._manager.owned, self._limit()
+        return {
+            number: mask
+            for number in range(len(self._manager.tracks))
+            if (mask := self._grid.refine(owners == number, owned, view.depth, limit, image))
+        }
 
-    def _look(self, view: View, foreground: Cells, heads: Sequence[NDArray]) -> bool:
+    def _search(self, view: View, image: Image, foreground: Cells, heads: Sequence[NDArray]) -> bool:
         """Look for movement, and for new people if there may be any. True if there are."""
-        self._glanced = view.time
+        self._searched, manager = view.time, self._manager
         moving = self._motion.update(view.depth, view.time) & foreground
-        self._manager.note_movement(view, moving)
-        opening = view.time - self._begun < _OPENING
+        manager.note_movement(view, moving)
+        opening, candidates = view.time - self._begun < _OPENING, []
         if due := opening or view.time - self._reviewed > _REVIEW:
             self._reviewed = view.time
-            self._background.replace(self._manager.review(view), view.depth)
+            self._background.replace(manager.prune(view), view.depth)
+            candidates += manager.second_heads(view)
 
-        unowned = ~self._manager.owned
-        moving &= unowned
-        waiting = due and view.area(foreground & unowned) > detection.STIR
-        if not (opening or waiting or heads or view.area(moving) > detection.STIR):
-            return False
-        free = unowned & (view.depth < np.minimum(self._stage.floor_depth, FAR))
-        hints = [self._stage.level(head) for head in heads]
+        free = ~manager.owned & (view.depth < np.minimum(self._stage.floor_depth, FAR))
+        moving &= free
+        if opening or view.area(moving) > STIR or (due and view.area(foreground & free) > STIR):
+            candidates += self._candidates(view, free, foreground, moving, opening)
+        known = filter(None, (detection.under_head(view, free, self._stage.level(head)) for head in heads))
         found = False
-        for arrival in chain(
-            detection.with_heads(view, free, foreground | opening, moving, hints),
-            detection.headless(view, free & foreground, moving, self._background.depth),
-        ):
-            if self._manager.admit(arrival.top, view.time, arrival.cells):
-                self._background.uncover(arrival.cells & ~foreground, view.depth, arrival.behind)
+        for person in [*known, *self._confirmed(view, image, candidates)]:
+            if manager.admit(person, view.time):
+                self._background.uncover(person.cells & ~foreground, view.depth, person.behind)
                 found = True
         return found
 
-    def _teach(self, view: View) -> None:
+    def _candidates(
+        self, view: View, free: Cells, foreground: Cells, moving: Cells, opening: bool
+    ) -> list[Candidate]:
+        """Those with heads first. One without is dropped if it could be part of somebody else."""
+        candidates = list(detection.with_heads(view, free, foreground | opening, moving))
+        for other in (
+            *detection.too_close(view, free, moving, opening),
+            *detection.moving_blobs(view, free & foreground, moving, self._background.depth),
+        ):
+            repeated = any((other.cells & candidate.cells).any() for candidate in candidates)
+            if not repeated and not self._manager.is_taken(other.top, view.time, LAP):
+                candidates.append(other)
+        return candidates
+
+    def _confirmed(self, view: View, image: Image, candidates: list[Candidate]) -> list[Candidate]:
+        """The candidates that have now looked enough like a body."""
+        judged, masks = [], []
+        for candidate in candidates:
+            if mask := self._grid.refine(
+                candidate.cells, ~candidate.cells, view.depth, self._stage.floor_depth, image
+            ):
+                judged.append(candidate)
+                masks.append(mask)
+        return self._evidence.weigh(judged, body_scores(image, self._lens, masks), view.time)
+
+    def _update_background(self, view: View) -> None:
         # The rim around a body is spared too, or the room would creep up the legs.
         rate = np.where(self._manager.owned, _RELUCTANCE, 1) * ~grown(self._manager.bodies(view))
-        self._background.learn(view.depth, rate, min(view.time - self._taught, 3 * _LESSON))
-        self._taught = view.time
+        self._background.learn(view.depth, rate, min(view.time - self._updated, 3 * _UPDATE))
+        self._updated = view.time
         room = self._background.depth
-        changed = np.abs(room - self._surveyed) > tolerance(np.minimum(room, self._surveyed))
+        changed = np.abs(room - self._surveyed) > self._grid.tolerance(np.minimum(room, self._surveyed))
         if np.count_nonzero(changed) > _REARRANGED * changed.size:
             self._begun = view.time
             self._survey(view.depth)
 
     def _survey(self, depth: Depth) -> None:
         self._surveyed = self._background.depth.copy()
+        self._grid.note_border(np.minimum(depth, self._surveyed))
         floor = find_floor(self._grid, depth)
         # A floor that people hide is still there, unless the sensor now sees through it.
         if floor or np.mean((depth < FAR) & (depth > 1.2 * self._stage.floor_depth)) > 0.02:

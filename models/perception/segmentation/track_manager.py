@@ -1,24 +1,25 @@
 """Who is being followed: admitting people, keeping their ids while they are hidden, and letting them go."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kinact.drivers.frame import MAX_PEOPLE
-from kinact.models.perception.segmentation.detection import STIR
+from kinact.models.perception.segmentation.detection import Candidate
 from kinact.models.perception.segmentation.grid import FAR, Cells
-from kinact.models.perception.segmentation.shapes import STANDING, Head, find_heads
-from kinact.models.perception.segmentation.tracks import ARMS, NOBODY, TRUNK, WAIST, Target, follow
+from kinact.models.perception.segmentation.motion import STIR
+from kinact.models.perception.segmentation.shapes import STANDING, find_heads
+from kinact.models.perception.segmentation.tracks import ARMS, LAP, NOBODY, TRUNK, WAIST, Target, follow
 from kinact.models.perception.segmentation.view import View
 
 #: Seconds for which an id is kept: for somebody who is not to be seen, and who is behind something.
 _LOST, _HIDDEN = 2.0, 60.0
-#: Seconds after which something that neither moves nor looks like a grown person is given up as furniture.
-_LIFELESS = 60.0
-#: The weight of one review in a track's `likeness`, and the likeness under which it was a mistake.
-_VOTE, _UNLIKE = 0.15, 0.2
+#: A track's trust, in body scores times seconds: when it is dropped, when it is new, and the most.
+_REFUTED, _NEW, _CERTAIN = -6.0, 2.0, 4.0
+#: What counts against each body score of something that has never moved.
+_UNMOVED = 1.0
 #: Two people's heads are at least this many metres apart.
 _APART = 0.35
 
@@ -44,38 +45,67 @@ class TrackManager:
             self.owners = follow(self.tracks, view, foreground, self.owners)
         self._depth = view.depth
 
-    def admit(self, top: NDArray[np.float32], time: float, cells: Cells | None = None) -> bool:
-        """Start to follow the person under this head, or take them up again. False if there is no need."""
-        place, height = top[::2].copy(), float(top[1])
-        if any(math.dist(track.place, place) < _APART for track in self.tracks if track.seen == time):
+    def is_taken(self, top: NDArray[np.float32], time: float, within: float = _APART) -> bool:
+        """Whether somebody who is in view and trusted is at this place already."""
+        return any(math.dist(t.place, top[::2]) < within for t in self.tracks if not _is_missing(t, time))
+
+    def admit(self, candidate: Candidate, time: float) -> bool:
+        """Start to follow somebody, or take them up again. False if there is no need."""
+        place, height = candidate.top[::2].copy(), float(candidate.top[1])
+        if self.is_taken(candidate.top, time):
             return False
-        if missing := [track for track in self.tracks if track.seen < time and track.could_be(place, time)]:
-            track = min(missing, key=lambda track: math.dist(track.expected(time), place))
+        # A track that has stayed behind on something that they put down goes back to them.
+        missing = [track for track in self.tracks if _is_missing(track, time)]
+        if own := [t for t in missing if t.could_be(place, time) or math.dist(t.place, place) < LAP]:
+            track = min(own, key=lambda track: math.dist(track.expected(time), place))
+            self.owners[self.owners == self.tracks.index(track)] = NOBODY
             track.move(place, height, time)
+            track.stature, track.scored = max(track.stature, height), time
+            track.trust, track.score = max(track.trust, _NEW), 0.0
         elif len(self.tracks) < MAX_PEOPLE:
-            track = Target(next(self._ids), place, height, height, time, time)
+            track = Target(next(self._ids), place, height, height, time, time, time, _NEW)
             self.tracks.append(track)
         else:
             return False
-        if cells is not None:
-            self.owners[cells] = self.tracks.index(track)
+        self.owners[candidate.cells] = self.tracks.index(track)
         return True
 
+    def weigh(self, scores: Mapping[int, float], time: float) -> None:
+        """Take in the body scores of some ids, which stand for the time since their last."""
+        for track in self.tracks:
+            if track.id in scores:
+                track.score = scores[track.id] - _UNMOVED * (not track.moved)
+                # Somebody who comes out from behind something counts again at once.
+                trust = max(track.trust, 0) if track.score > 0 else track.trust
+                track.trust = min(trust + track.score * min(time - track.scored, 0.5), _CERTAIN)
+                track.scored = time
+                if track.trust > 0:
+                    track.trusted = time
+
     def note_movement(self, view: View, moving: Cells) -> None:
-        """Whoever moves is alive."""
+        """Note who moves."""
         areas = np.bincount(self.owners[moving] + 1, view.stage.grid.area(view.depth[moving]))
         for number in np.flatnonzero(areas[1:] > STIR):
-            self.tracks[number].alive, self.tracks[number].likeness = view.time, None
+            self.tracks[number].moved = True
 
-    def review(self, view: View) -> Cells:
-        """Split the tracks that hold two heads, and drop those that are over. Returns the dropped cells."""
+    def second_heads(self, view: View) -> Iterator[Candidate]:
+        """Measure each track's head. Where one holds two, the part under the other may be somebody else."""
         present = [track for track in self.tracks if track.seen == view.time]
         heads = find_heads(view, self.owned) if present else []
         nearest = [min(present, key=lambda track: _gap(track, head)) for head in heads]
         for track in present:
             own = [head for head, other in zip(heads, nearest, strict=True) if other is track]
-            self._inspect(track, sorted(own, key=lambda head: _gap(track, head)), view.time)
+            own.sort(key=lambda head: _gap(track, head))
+            if own:
+                track.stature = max(track.stature, float(own[0][1]))
+            if len(own) > 1 and math.dist(own[0][::2], own[1][::2]) > _APART:
+                track.place = own[0][::2].copy()
+                first, second = (np.hypot(*(view.points[::2] - head[::2, None, None])) for head in own[:2])
+                cells = (self.owners == self.tracks.index(track)) & (second < first)
+                yield Candidate(own[1], cells, view.depth, 0.0)
 
+    def prune(self, view: View) -> Cells:
+        """Drop the tracks that are over, and return their cells."""
         keep = [_is_current(track, view) for track in self.tracks]
         if all(keep):
             return np.zeros(self.owners.shape, bool)
@@ -98,32 +128,22 @@ class TrackManager:
                 cells.put(index[low | (behind > ARMS)], False)
         return cells
 
-    def _inspect(self, track: Target, heads: list[Head], time: float) -> None:
-        """Weigh the heads that were found on a track, nearest first."""
-        if track.likeness is not None:
-            track.likeness += _VOTE * (any(head.certain for head in heads) - track.likeness)
-        if not heads:
-            return
-        track.stature = max(track.stature, float(heads[0].top[1]))
-        if track.stature > STANDING:
-            track.alive = time
-        if len(heads) > 1 and math.dist(heads[0].top[::2], heads[1].top[::2]) > _APART:
-            track.place = heads[0].top[::2].copy()
-            self.admit(heads[1].top, time)
+
+def _gap(track: Target, head: NDArray) -> float:
+    return math.dist(track.place, head[::2])
 
 
-def _gap(track: Target, head: Head) -> float:
-    return math.dist(track.place, head.top[::2])
+def _is_missing(track: Target, time: float) -> bool:
+    """Whether a track is on nothing, or on something that is no body."""
+    return track.seen < time or track.score < 0
 
 
 def _is_current(track: Target, view: View) -> bool:
-    if track.likeness is not None and track.likeness < _UNLIKE:
-        return False
-    if view.time - track.seen <= _LOST:
-        return view.time - track.alive < _LIFELESS
+    if view.time - track.seen <= _LOST and track.trust > _REFUTED:
+        return True
     x, z = track.place
     # They were last seen at the edge of whatever hides them, so look to both sides.
     probes = [(x + aside, max(track.top - WAIST, track.top / 2), z) for aside in (-TRUNK, 0, TRUNK)]
     index, inside = view.stage.locate(np.array(probes))
     covered = inside & (view.points[2].take(index) < z - TRUNK)
-    return bool(covered.any() and view.time - track.seen < _HIDDEN)
+    return bool(track.moved and covered.any() and view.time - track.trusted < _HIDDEN)

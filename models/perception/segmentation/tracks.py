@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from kinact.models.perception.segmentation.grid import Cells, blobs
+from kinact.models.perception.segmentation.grid import Cells
 from kinact.models.perception.segmentation.view import View
 
 #: For each cell, the index of its owner in a list of tracks, or `NOBODY`.
@@ -22,6 +22,8 @@ WAIST, _OVERHEAD = 0.75, 0.6
 _GLIMPSE, _LIMB = 0.04, 0.13
 #: Seconds for which somebody out of sight is expected to keep going, and over which their speed is averaged.
 _COAST, _SMOOTHING = 0.8, 0.25
+#: Somebody whose top is under this many metres is on the floor, and reaches this many times as far.
+_LOW, _SPRAWL = 0.8, 1.4
 #: Metres a second.
 _RUNNING = 3.0
 
@@ -35,11 +37,15 @@ class Target:
     #: The height of their highest point now, and of their head when it was highest.
     top: float
     stature: float
-    #: When they were last seen, and last gave a sign of being a person.
+    #: When they were last seen, last got a body score, and were last trusted.
     seen: float
-    alive: float
-    #: For somebody who has never moved: how often of late their shape has left no doubt, from 0 to 1.
-    likeness: float | None = 0.6
+    scored: float
+    trusted: float
+    #: The evidence that this is a person: body scores summed over time. Below zero, it is not reported.
+    trust: float
+    #: The last body score, and whether they have ever moved.
+    score: float = 0.0
+    moved: bool = False
     velocity: NDArray[np.float32] = field(default_factory=lambda: np.zeros(2, np.float32))
 
     def expected(self, time: float) -> NDArray[np.float32]:
@@ -64,7 +70,7 @@ class _Pieces:
     def __init__(self, view: View, foreground: Cells) -> None:
         self.index = np.flatnonzero(foreground)
         self.points, self.area = view.points_at(self.index), view.stage.grid.area(view.depth.take(self.index))
-        self.blob = blobs(view.depth, foreground).take(self.index).astype(np.intp) - 1
+        self.blob = view.stage.grid.blobs(view.depth, foreground).take(self.index).astype(np.intp) - 1
         self.sizes = np.bincount(self.blob, self.area)
         #: The level coordinates (3, blobs) of their middles.
         self.middles = (
@@ -87,6 +93,7 @@ def follow(tracks: list[Target], view: View, foreground: Cells, before: Owners) 
     x, height, z = pieces.points
     expected = np.array([track.expected(view.time) for track in tracks])
     distance = np.sqrt((x - expected[:, :1]) ** 2 + (z - expected[:, 1:]) ** 2)
+    distance[[track.top < _LOW for track in tracks]] /= _SPRAWL
     distance[:, height > max(max(track.stature, track.top) for track in tracks) + _OVERHEAD] = np.inf
 
     # A track claims the blobs that hold its trunk, and those that were mostly its own and are still close.
@@ -144,9 +151,10 @@ def _move(tracks: list[Target], pieces: _Pieces, owner: Owners, time: float) -> 
         if pieces.area @ mine < _GLIMPSE:
             owner[mine] = NOBODY
             continue
-        # Cells come row by row, so the first half is the upper one.
+        # Cells come row by row, so the first half is the upper one. Somebody on the floor has no upper half.
         index = np.flatnonzero(mine)
-        upper = pieces.points.take(index[: len(index) // 2 + 1 : 1 + len(index) // 200], axis=1)
+        count = len(index) if track.top < _LOW else len(index) // 2 + 1
+        upper = pieces.points.take(index[: count : 1 + count // 100], axis=1)
         x, _, z = upper = np.sort(upper, axis=1)
         place = np.array([x[len(x) // 2], z[len(z) // 2]])
         # Two people cannot be in one place: the later track has strayed onto the earlier one's body.

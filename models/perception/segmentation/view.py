@@ -34,8 +34,8 @@ class Stage:
         seen = (points - self.origin) @ self.axes
         seen[..., 2] = seen[..., 2].clip(0.1)
         cell = np.rint(self.grid.lens.project(seen)).astype(np.intp)
-        rows, columns = self.grid.shape
-        u, v = cell[..., 0].clip(0, columns - 1), cell[..., 1].clip(0, rows - 1)
+        inside = np.minimum(np.maximum(cell, self.grid.first), self.grid.last)
+        u, v, columns = inside[..., 0], inside[..., 1], self.grid.shape[1]
         return v * columns + u, (u == cell[..., 0]) & (v == cell[..., 1])
 
 
