@@ -1,20 +1,21 @@
-"""How well people are found in raw depth: `python -m benchmarks.people [SEED...]`."""
+"""How well people are found in raw depth: `python -m benchmarks.people --help`."""
 
 import os
-import sys
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
 
 import numpy as np
+import typer
 from numpy.typing import NDArray
 
 from benchmarks import data_folder
 from benchmarks.compositing import place_in_room
-from benchmarks.scenes import SCENES, Set, Shots
+from benchmarks.scenes import REAL_SCENES, SCENES, Set, Shots
 from kinact.drivers.formats import open_recording
 from kinact.drivers.frame import Frame, Mask
+from kinact.drivers.simulator.sensor import SENSORS
 from kinact.models.perception.pipeline import Perception
 
 #: Somebody counts as in view when this many square metres of them are: about half of an adult.
@@ -106,18 +107,21 @@ def one_person(scene: Set) -> Shots:
     return scene.film([one.rest(2), one.act("wave")])
 
 
-def main() -> None:
-    seeds = [int(seed) for seed in sys.argv[1:]] or range(200, 204)
+def main(first: int = 200, rooms: int = 4, sensor: str = "", only: str = "") -> None:
+    """Each scene whose name holds `only`, in `rooms` rooms from seed `first`. By default the Kinects take turns."""
+    seeds = range(first, first + rooms)
     stages = dict.fromkeys((empty_room, one_person, *SCENES), seeds)
     if "KINACT_DATA" in os.environ:
+        stages |= dict.fromkeys(() if sensor else REAL_SCENES, seeds)
         stages[real_person] = [1000 * seed + clip for seed in seeds for clip in range(15)]
+    stages = {stage: draws for stage, draws in stages.items() if only in stage.__name__}
     print(f"| {' | '.join(COLUMNS)} |\n" + "|---" * len(COLUMNS) + "|")
     for stage, draws in stages.items():
         score = Score()
         for seed in draws:
-            score.add(stage(Set(seed)))
+            score.add(stage(Set(seed, sensor=SENSORS[sensor] if sensor else None)))
         print(score.row(stage.__name__.replace("_", " ")), flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)

@@ -6,9 +6,11 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from benchmarks.real_rooms import RealRoom
+from kinact.drivers import skeleton as sk
 from kinact.drivers.frame import Frame, Intrinsics
 from kinact.drivers.simulator.actor import Actor
-from kinact.drivers.simulator.furniture import chair, furniture
+from kinact.drivers.simulator.furniture import blind, chair, furniture, likeness, sofa
 from kinact.drivers.simulator.render import Renderer
 from kinact.drivers.simulator.render_body import Build
 from kinact.drivers.simulator.room import Box, Camera, Room
@@ -31,13 +33,14 @@ def halved(sensor: Sensor) -> Sensor:
 
 
 class Set:
-    """A room, a sensor and a cast, drawn from a seed. Odd seeds get a Kinect v2."""
+    """A room, a sensor and a cast, drawn from a seed. Odd seeds get a Kinect v2, unless a sensor is given."""
 
-    def __init__(self, seed: int, fps: float = 15) -> None:
+    def __init__(self, seed: int, fps: float = 15, sensor: Sensor | None = None) -> None:
         self.seed, self.fps = seed, fps
         self.rng = np.random.default_rng(seed)
         self.room = Room.random(seed)
-        self.sensor = SENSORS["kinect2" if seed % 2 else "kinect1"]
+        self.real: RealRoom | None = None
+        self.sensor = sensor or SENSORS["kinect2" if seed % 2 else "kinect1"]
         height = self.rng.uniform(0.8, 1.6)
         self.camera = Camera(height, tilt=18 * (height - 1), roll=self.rng.uniform(-2, 2))
 
@@ -46,6 +49,11 @@ class Set:
 
     def add(self, *boxes: Box) -> None:
         self.room = self.room.with_boxes(boxes)
+
+    def move_to(self, room: str) -> None:
+        """Film in the empty frames of a real room."""
+        self.real = RealRoom(room, self.seed)
+        self.sensor, self.camera = self.real.sensor, self.real.camera
 
     def renderer(self) -> Renderer:
         return Renderer(self.sensor, self.room, self.camera, self.seed)
@@ -61,7 +69,7 @@ class Set:
             (np.concatenate(part), Build.random(np.random.default_rng([self.seed, n])))
             for n, part in enumerate(parts)
         ]
-        renderer = self.renderer()
+        renderer = self.real or self.renderer()
         for n in range(max((len(joints) for joints, _ in cast), default=round(4 * self.fps))):
             bodies = [
                 (self.camera.from_room(joints[min(n, len(joints) - 1)]), build) for joints, build in cast
@@ -171,7 +179,7 @@ def cut_off(scene: Set) -> Shots:
 
 def too_close(scene: Set) -> Shots:
     """Somebody walks in with their head above the image, and then steps back."""
-    scene.camera, scene.sensor = Camera(0.8), SENSORS["kinect1"]
+    scene.camera = Camera(0.8)
     one = scene.actor(-1.6, 1.5)
     return scene.film([one.walk([(0, 1.5)]), one.rest(1), one.walk([(0.3, 3)])])
 
@@ -213,6 +221,93 @@ def knocked(scene: Set) -> Shots:
     yield from scene.film([one.fidget(), one.act("wave")], start=len(before) / scene.fps)
 
 
+def likenesses(scene: Set) -> Shots:
+    """Nobody, but a flickering blind, and coat stands, plants and office chairs."""
+    for x in (-1.1, 0, 1.1):
+        scene.add(*likeness(scene.rng, x, scene.rng.uniform(2.2, 3.6)))
+    scene.add(*blind(scene.rng, 0, 4))
+    return scene.film()
+
+
+def on_a_sofa(scene: Set) -> Shots:
+    """Somebody sits on a sofa against the wall from the first frame, and swipes."""
+    x, z = scene.rng.uniform((-0.5, 2.0), (0.5, 3.0))
+    one = scene.actor(x, z)
+    one.seated = True
+    seated = one.rest(4)
+    back = seated[0, sk.HIP_CENTER, 2]
+    scene.add(*sofa(x + scene.rng.uniform(-0.5, 0.5), back, height=scene.rng.uniform(0.8, 1.05)))
+    scene.add(Box((0, 1.35, back + 0.5), (7, 2.7, 0.2)))
+    one.seated = False
+    swipe = np.concatenate([one.rest(1), one.act("swipe_left"), one.rest(3)])[: len(seated)]
+    arms = np.s_[:, sk.SHOULDER_LEFT : sk.HIP_LEFT]
+    lowered = (seated - swipe)[:, None, sk.SHOULDER_CENTER]
+    # Seated, the hands hang no lower than the lap.
+    seated[arms] = np.where(
+        swipe[arms][..., 1:2] + lowered[..., 1:2] > seated[arms][..., 1:2],
+        swipe[arms] + lowered,
+        seated[arms],
+    )
+    return scene.film([seated])
+
+
+def close_up(scene: Set) -> Shots:
+    """Somebody is 0.75 to 0.9 m away from the first frame, in an image with a blank border."""
+    scene.camera = Camera(scene.rng.uniform(1.25, 1.6))
+    one = scene.actor(0, scene.rng.uniform(0.85, 1.0))
+    for frame, owners in scene.film([one.rest(1.5), one.fidget()]):
+        inside = np.zeros_like(owners)
+        inside[30:-16, 40:-24] = 1
+        yield replace(frame, depth=frame.depth * inside), owners * inside
+
+
+def carried_box(scene: Set) -> Shots:
+    """Somebody carries a large box in, puts it on a table and leaves."""
+    one = scene.actor(-2.6, 2.8)
+    carries = np.concatenate([one.walk([(0, 2.8)], facing=np.pi / 2), one.rest(0.5)])
+    path = carries[:, sk.HIP_CENTER, 0] + 0.4
+    scene.add(Box((0.6, 0.4, 2.8), (0.6, 0.8, 0.6)))
+    return scene.film(
+        [carries, one.walk([(-3.4, 2.6)], haste=1.4), one.rest(2)],
+        props=lambda n: (Box((path[min(n, len(path) - 1)], 1.1, 2.8), (0.45, 0.6, 0.45)),),
+    )
+
+
+def through_a_door(scene: Set) -> Shots:
+    """Somebody swings a door out into the room, and goes behind it and away."""
+    one = scene.actor(0, 2.6)
+    comes = one.walk([(1.0, 3.0)], facing=np.pi / 2)
+
+    def leaf(n: int) -> tuple[Box, ...]:
+        angle = np.clip((n - len(comes)) / scene.fps, 0, 1.3)
+        centre = (1.35 - 0.42 * np.sin(angle), 1, 2.5 + 0.42 * np.cos(angle))
+        return (Box(centre, (0.04, 2, 0.84), -np.degrees(angle)),)
+
+    return scene.film([comes, one.rest(0.5), one.walk([(4.2, 3.0)], haste=1.4), one.rest(2)], props=leaf)
+
+
+def lying(scene: Set) -> Shots:
+    """Somebody falls, lies there and gets up."""
+    one = scene.actor(0, 3.0)
+    return scene.film([one.rest(1), one.act("fall"), one.rest(4), one.act("get_up")])
+
+
+def real_laboratory(scene: Set) -> Shots:
+    """Somebody walks down the aisle of a real laboratory, waves and comes back."""
+    scene.move_to("lab-queue")
+    one = scene.actor(-1.5, 1.0)
+    return scene.film([one.walk([(-0.6, 2.4), (-0.9, 3.6)]), one.act("wave"), one.walk([(-0.6, 2.2)])])
+
+
+def real_office(scene: Set) -> Shots:
+    """Somebody stands behind the chairs of a real office from the first frame, and waves."""
+    scene.move_to("office")
+    one = scene.actor(scene.rng.uniform(0.3, 0.6), 2.3)
+    return scene.film([one.rest(2), one.act("wave")])
+
+
+#: These need the `rooms` data set.
+REAL_SCENES = (real_laboratory, real_office)
 SCENES = (
     clutter,
     door,
@@ -230,4 +325,10 @@ SCENES = (
     behind_a_table,
     six_people,
     knocked,
+    likenesses,
+    on_a_sofa,
+    close_up,
+    carried_box,
+    through_a_door,
+    lying,
 )

@@ -7,6 +7,7 @@ from typing import Literal
 import msgspec
 
 from kinact.drivers.frame import Frame, Person
+from kinact.models.perception.liveness import Liveness
 
 #: Seconds for which someone who has dropped out of view, or out of the zone, still counts as present.
 GRACE = 1.0
@@ -47,6 +48,7 @@ class Selection:
         self._zone = zone
         #: When and how each person was last seen, in the order of their arrival.
         self._present: dict[int, tuple[float, Person]] = {}
+        self._liveness: dict[int, Liveness] = {}
         self._nearest: int | None = None
 
     def update(self, frame: Frame) -> tuple[list[Person], Collection[int]]:
@@ -60,23 +62,32 @@ class Selection:
                 id: seen for id, seen in present.items() if frame.time - seen[0] <= GRACE
             }
         if self._follow == "everyone" or not present:
-            self._nearest = None
+            self._liveness, self._nearest = {}, None
             return inside, present.keys()
-        chosen = next(iter(present)) if self._follow == "first" else self._choose_nearest()
+        contenders = self._liveliest(inside, frame.time)
+        chosen = contenders[0] if self._follow == "first" else self._choose_nearest(contenders)
         return [person for person in inside if person.id == chosen], (chosen,)
 
     def reset(self) -> None:
-        self._present, self._nearest = {}, None
+        self._present, self._liveness, self._nearest = {}, {}, None
 
     def _admits(self, person: Person) -> bool:
         return self._zone is None or self._zone.holds(person, ZONE_MARGIN * (person.id in self._present))
 
-    def _choose_nearest(self) -> int:
+    def _liveliest(self, inside: list[Person], time: float) -> list[int]:
+        """Those present who are likeliest to be people, in the order of their arrival."""
+        self._liveness = watchers = {id: self._liveness.get(id) or Liveness() for id in self._present}
+        for person in inside:
+            watchers[person.id].update(person, time)
+        best = min(watcher.life for watcher in watchers.values())
+        return [id for id, watcher in watchers.items() if watcher.life == best]
+
+    def _choose_nearest(self, contenders: list[int]) -> int:
         def distance(id: int) -> float:
             position = self._present[id][1].position
             if position is None:
                 return math.inf
             return math.hypot(position[0], position[2]) - NEARER_BY * (id == self._nearest)
 
-        self._nearest = min(self._present, key=distance)
+        self._nearest = min(contenders, key=distance)
         return self._nearest

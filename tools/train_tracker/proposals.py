@@ -15,7 +15,7 @@ from kinact.drivers.simulator.sensor import SENSORS
 from kinact.drivers.simulator.solids import rotation
 from kinact.models.perception.segmentation import detection
 from kinact.models.perception.segmentation.floor import Floor
-from kinact.models.perception.segmentation.grid import FAR, Grid
+from kinact.models.perception.segmentation.grid import FAR, Grid, Refiner
 from kinact.models.perception.segmentation.view import Stage, View
 from tools.train_tracker.examples import EXAMPLE, example, facing_camera
 from tools.train_tracker.poses import Poses
@@ -61,11 +61,12 @@ def _room(poses: Poses, rng: np.random.Generator) -> Iterator[tuple]:
     grid = Grid(image.shape, lens)
     view = View(Stage(grid, Floor(camera.axes[1].astype(np.float32), height)), 0.0, grid.sample(image))
     free = view.depth < np.minimum(view.stage.floor_depth, FAR)
+    refiner, still = Refiner(grid, view.depth, view.stage.floor_depth, image), np.zeros_like(free)
     for candidate in (
-        *detection.with_heads(view, free, free, ~free & free),
-        *detection.too_close(view, free, ~free & free, opening=True),
+        *detection.with_heads(view, free, free, still),
+        *detection.too_close(view, free, still, opening=True),
     ):
-        if mask := grid.refine(candidate.cells, ~candidate.cells, view.depth, view.stage.floor_depth, image):
+        if mask := refiner.mask(candidate.cells, ~candidate.cells):
             shares = np.bincount(mask.cut(owners)[mask.pixels], minlength=3) / mask.pixels.sum()
             if shares[1:].max() > PERSON:
                 yield from example(image, lens, facing_camera(cast[shares[1:].argmax()][0]), mask)

@@ -14,7 +14,7 @@ INFERRED = 0.5
 DOUBTFUL = 0.08
 #: A joint lies on the person if one of their pixels is this many metres beside it.
 _BESIDE = 0.07
-_AROUND = _BESIDE * np.array([(x, y, 0) for x in (0, -1, 1) for y in (0, -1, 1)], np.float32)
+_ACROSS, _UP = _BESIDE * np.array([(x, y) for x in (0, -1, 1) for y in (0, -1, 1)], np.float32).T
 #: Each limb's joints beyond the shoulder or hip.
 _LIMBS = np.add.outer([sk.ELBOW_LEFT, sk.ELBOW_RIGHT, sk.KNEE_LEFT, sk.KNEE_RIGHT], range(3))
 
@@ -27,14 +27,15 @@ def confidences(
     `errors` and `seen` are the network's word, which the masks have to bear out. A joint is a guess if it is
     outside the picture, behind something else, or part of a limb that is hidden altogether.
     """
-    points = joints[:, :, None] + _AROUND
-    np.maximum(points[..., 2], 0.1, out=points[..., 2])
-    boxes = np.array([(mask.left, mask.top, *mask.pixels.shape[::-1]) for mask in masks])[:, None, None]
-    pixels = np.rint(lens.project(points)).astype(np.intp) - boxes[..., :2]
-    inside = (pixels >= 0) & (pixels < boxes[..., 2:])
-    places = pixels[..., 1] * boxes[..., 2] + pixels[..., 0]
-    own = np.array([mask.pixels.take(at, mode="clip") for mask, at in zip(masks, places, strict=True)])
-    own &= inside[..., 0] & inside[..., 1]
+    x, y, z = joints.transpose(2, 0, 1)[..., None]
+    left, top, height, width = np.array([(m.left, m.top, *m.pixels.shape) for m in masks], np.int32).T[
+        ..., None, None
+    ]
+    z = np.maximum(z, 0.1)
+    u = np.rint(lens.cx + (x + _ACROSS) * (lens.fx / z)).astype(np.int32) - left
+    v = np.rint(lens.cy - (y + _UP) * (lens.fy / z)).astype(np.int32) - top
+    own = np.array([mask.pixels.take(at, mode="clip") for mask, at in zip(masks, v * width + u, strict=True)])
+    own &= (u >= 0) & (u < width) & (v >= 0) & (v < height)
     seen = seen & own.any(axis=-1)
     in_view = INFERRED + (1 - INFERRED) / (1 + (errors / DOUBTFUL) ** 2)
     confidence = np.where(seen, in_view, INFERRED * own[..., 0]).astype(np.float32)

@@ -64,7 +64,7 @@ class Network:
             notes = self.join([self.dense(f"note{stage}", parts), 3 * anchors])
             summary = summary + self.dense(f"gather{stage}", notes.reshape(*notes.shape[:-2], 1, -1))
             summary = summary + self.dense(f"decide{stage}", self.relu(self.dense(f"think{stage}", summary)))
-            local = (parts[..., None, :] * self.weights[f"offset{stage}"]).sum(-1)
+            local = (self.weights[f"offset{stage}"] @ parts[..., None])[..., 0]
             poses.append(anchors + 0.1 * (local + self.dense(f"pose{stage}", summary).reshape(local.shape)))
             attention.append(logits)
         verdict = self.dense("verdict", self.relu(self.dense("judge", summary)))[..., 0, :]
@@ -87,7 +87,8 @@ class Network:
         return outputs.reshape(*inputs.shape[:-1], -1)
 
     def relu(self, values: Array) -> Array:
-        return np.maximum(values, 0, out=values)
+        # A row of zeros is twice as fast as one zero.
+        return np.maximum(values, np.zeros(values.shape[-1], values.dtype), out=values)
 
     def softmax(self, logits: Array) -> Array:
         # Without the floor, tiny shares become denormal numbers, which are many times slower to multiply.

@@ -12,12 +12,14 @@ from kinact.drivers.frame import Intrinsics, Mask
 PITCH = 0.02
 #: Pixels further than this from the person's middle, in metres, are strays of the mask.
 REACH = 1.6
+_REACH_MM = round(1000 * REACH)
 #: Fewer pixels than this (0.04 square metres) are too little of a body to place its joints.
 MIN_PIXELS = 100
 #: Points are spread evenly over cubes of this side in metres, so a hand gets nearly as many as a chest.
 CUBE = 0.2
-#: A cube counts as if it held this many more pixels, so that specks attract few points.
-CUBE_PRIOR = 16
+#: Points are chosen among every second pixel. A cube counts as if it held this many more of those, so that
+#: specks attract few points.
+CUBE_PRIOR = 8
 
 #: Where a point probes its surroundings, as (row, column) in pixels: finely nearby, coarsely up to 48 cm.
 PROBES = np.array(
@@ -71,13 +73,13 @@ def people_points(
     width = max(len(patch.columns) for patch in patches.values()) + _MARGIN
     tops = np.cumsum([_MARGIN + 1, *(len(patch.rows) + _MARGIN for patch in patches.values())])
     sheet = np.full((tops[-1], width), _NOTHING, np.int32)
-    across, up = np.zeros(sheet.shape, np.float32), np.zeros(len(sheet), np.float32)
+    across, up = np.empty(sheet.shape, np.float32), np.empty(len(sheet), np.float32)
     for top, (image, known, rows, columns) in zip(tops, patches.values(), strict=False):
         window = np.s_[top : top + len(rows), : len(columns)]
         np.copyto(sheet[window], image, where=known)
         across[window], up[window[0]] = (columns - lens.cx) / lens.fx, (lens.cy - rows) / lens.fy
 
-    places = np.flatnonzero(sheet < _NOTHING)
+    places = np.flatnonzero(sheet < _NOTHING)[::2]
     millimetres, starts = sheet.take(places), np.searchsorted(places, tops * width)
     z, sizes = millimetres.astype(np.float32) * 0.001, np.diff(starts)
     cloud = np.array([across.take(places) * z, up.take(places // width) * z, z])
@@ -85,7 +87,7 @@ def people_points(
     cloud -= centres.repeat(sizes, axis=1)
     chosen = _spread(cloud, starts, count)
 
-    around = sheet.take(places[chosen, None] + PROBES @ (width, 1))
+    around = sheet.take(places[chosen, None] + PROBES @ (width, 1), mode="clip")
     around -= millimetres[chosen, None] - _SPAN
     return Points(list(patches), centres.T, cloud.T[chosen], _READINGS.take(around, mode="clip"))
 
@@ -93,7 +95,7 @@ def people_points(
 def _resampled(depth: NDArray[np.uint16], lens: Intrinsics, mask: Mask) -> _Patch | None:
     height, width = mask.pixels.shape
     patch = depth[mask.top : mask.top + height, mask.left : mask.left + width]
-    step = 1 + min(height, width) // 24
+    step = 1 + min(height, width) // 12
     known = patch[::step, ::step][mask.pixels[::step, ::step]]
     if not len(known := known[known > 0]):
         return None
@@ -103,7 +105,9 @@ def _resampled(depth: NDArray[np.uint16], lens: Intrinsics, mask: Mask) -> _Patc
     columns = _every(width, PITCH * lens.fx * 1000 / distance)
     image = patch[rows].take(columns, axis=1)
     own = mask.pixels[rows].take(columns, axis=1)
-    own &= (image > max(distance - int(REACH * 1000), 0)) & (image < distance + int(REACH * 1000))
+    # What is nearer than the least wraps around to a great depth.
+    least = max(distance - _REACH_MM, 1)
+    own &= image - least < distance + _REACH_MM - least
     if np.count_nonzero(own) < MIN_PIXELS:
         return None
     return _Patch(image, own, rows + mask.top, columns + mask.left)
@@ -118,16 +122,16 @@ def _every(length: int, step: float) -> NDArray[np.intp]:
 def _spread(cloud: NDArray[np.float32], starts: NDArray[np.intp], count: int) -> NDArray[np.intp]:
     """Indices (P, count) into centred clouds (3, N) that begin at `starts`, neighbours in space side by side."""
     side = round(2 * REACH / CUBE)
-    x, y, z = (cloud * (1 / CUBE) + (side - 1) / 2).clip(0, side - 1).astype(np.uint16)
+    x, y, z = np.minimum(np.maximum(cloud * (1 / CUBE) + (side - 1) / 2, 0), side - 1).astype(np.uint16)
     # numpy sorts 16-bit numbers many times faster than wider ones.
     offsets = np.arange(len(starts) - 1) * side**3
     cubes = (y * side + x) * side + z
     cubes = cubes + offsets.astype(np.min_scalar_type(offsets[-1])).repeat(np.diff(starts))
     order = cubes.argsort(kind="stable")
     sizes = np.bincount(cubes)
-    sizes = sizes[sizes > 0]
+    sizes = np.append(0, sizes[sizes > 0])
     # Each cube's share of the points, summed up over its pixels.
-    ends, shares = np.cumsum([[0, *sizes], [0, *sizes / (sizes + CUBE_PRIOR)]], axis=1)
+    ends, shares = sizes.cumsum(), (sizes / (sizes + CUBE_PRIOR)).cumsum()
     bounds = np.interp(starts, ends, shares)
     wanted = bounds[:-1, None] + np.diff(bounds)[:, None] * ((np.arange(count) + 0.5) / count)
     return order[np.interp(wanted, shares, ends).astype(np.intp)]

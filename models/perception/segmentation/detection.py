@@ -22,8 +22,10 @@ _CHAIR = 0.97
 _FACE, _CHEST, _THIGHS = 0.12, 0.5, 1.2
 #: The square metres that somebody covers whose head is not found: at least a chest, and at most a whole body.
 _BODY = (0.12, 1.3)
-#: Somebody's head may be above the image when they are within this many metres.
-_CLOSE = 2.0
+#: Metres within which somebody may fill most of the image's width, and have their head above it.
+_FILLING, _CLOSE = 1.3, 3.0
+#: Whoever has this share of their cells in the foreground was never learnt as part of the room.
+_UNLEARNT = 0.6
 
 
 class Candidate(NamedTuple):
@@ -70,13 +72,24 @@ def moving_blobs(view: View, cells: Cells, moving: Cells, room: Depth) -> Iterat
 
 def too_close(view: View, free: Cells, moving: Cells, opening: bool) -> Iterator[Candidate]:
     """What is near and reaches out of the top of the image, and moves or is seen in the `opening` frames."""
-    near, edge = free & (view.depth < _CLOSE), np.zeros_like(free)
+    edge = np.zeros_like(free)
     edge[view.stage.grid.first[1] :][:3] = True
-    for top, body in _surfaces(view, near, edge):
+    if not (edge & free & (view.depth < _CLOSE)).any():
+        return
+    behind = backdrop(view.depth)
+    near = view.depth < view.stage.grid.in_front_of(behind).clip(_FILLING, _CLOSE)
+    for top, body in _surfaces(view, free & near, edge):
         moves = view.area(body & moving) > STIR
         if moves or opening:
-            behind = np.maximum(backdrop(view.depth), (view.depth + LAP) * body)
-            yield Candidate(top, body, behind, HEADLESS if moves else STILL + HEADLESS)
+            room = np.maximum(behind, (view.depth + LAP) * (body & (view.depth < _FILLING)))
+            yield Candidate(top, body, room, HEADLESS if moves else STILL + HEADLESS)
+
+
+def trimmed(candidate: Candidate, foreground: Cells) -> Candidate:
+    """Somebody who has walked in, without the parts of the room that they are close to."""
+    new = candidate.cells & foreground
+    walked_in = np.count_nonzero(new) > _UNLEARNT * np.count_nonzero(candidate.cells)
+    return candidate._replace(cells=new) if walked_in else candidate
 
 
 def _surfaces(view: View, cells: Cells, seeds: Cells) -> Iterator[tuple[NDArray[np.float32], Cells]]:

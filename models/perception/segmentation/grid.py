@@ -17,8 +17,8 @@ Cells = NDArray[np.bool_]
 FAR = 60.0
 #: The focal length to aim for, in cells. A cell is then 3 cm wide at 4 m, which still catches a wrist.
 FOCAL = 135
-#: A pixel belongs to the surface of the cells around it if it is within this many metres of them.
-_RELIEF = 0.1
+#: A pixel belongs to the surface of the cells around it if it is within this many millimetres of them.
+_RELIEF = 100
 #: The least and the most `Grid.noise`. The least is that of a Kinect v1's steps.
 _NOISE = (0.004, 0.03)
 #: The widest blank border of an image, as a share of its side.
@@ -82,10 +82,11 @@ class Grid:
         depth, cells = depth[window], cells[window]
         step = 0.05 + self.tolerance(depth)
         # OpenCV joins all neighbours, so give it an image with a pixel between each two cells for their link.
+        # A link beside a cell that is left out leads nowhere.
         links = np.zeros((2 * height - 1, 2 * width - 1), np.uint8)
         links[::2, ::2] = cells
-        links[::2, 1::2] = cells[:, 1:] & cells[:, :-1] & (np.abs(depth[:, 1:] - depth[:, :-1]) < step[:, 1:])
-        links[1::2, ::2] = cells[1:] & cells[:-1] & (np.abs(depth[1:] - depth[:-1]) < step[1:])
+        links[::2, 1::2] = cells[:, 1:] & (np.abs(depth[:, 1:] - depth[:, :-1]) < step[:, 1:])
+        links[1::2, ::2] = cells[1:] & (np.abs(depth[1:] - depth[:-1]) < step[1:])
         labels[window] = cv2.connectedComponents(links, connectivity=4)[1][::2, ::2]
         return labels
 
@@ -101,34 +102,31 @@ class Grid:
         """The square metres that cells at these depths cover, facing the sensor."""
         return depth * depth / (self.lens.fx * self.lens.fy)
 
-    def centre(self, cells: Cells, depth: Depth) -> NDArray[np.float32]:
-        """The mean point of some cells, in the sensor's coordinates."""
-        index = np.flatnonzero(cells)
-        return depth.take(index) @ self.rays.reshape(-1, 3).take(index, axis=0) / len(index)
 
-    def refine(self, cells: Cells, others: Cells, depth: Depth, limit: Depth, image: Image) -> Mask | None:
-        """The pixels of `image` in and beside `cells` that continue their surface and are under `limit`.
+class Refiner:
+    """Turns cells of `depth` into masks of `image`, of the pixels that are nearer than `limit`."""
 
-        Where that surface goes on into the cells of `others`, it ends.
-        """
+    def __init__(self, grid: Grid, depth: Depth, limit: Depth, image: Image) -> None:
+        self._step, self._image = grid.step, image
+        self._depth, self._limit = (
+            (1000 * metres.clip(0, FAR)).astype(np.uint16) for metres in (depth, limit)
+        )
+
+    def mask(self, cells: Cells, others: Cells) -> Mask | None:
+        """The pixels in and beside `cells` that continue their surface. Where it goes on into `others`, it ends."""
         left, top, width, height = cv2.boundingRect(cells.view(np.uint8))
         if not width:
             return None
         window = np.s_[max(top - 1, 0) : top + height + 1, max(left - 1, 0) : left + width + 1]
-        cells, depth = cells[window], depth[window]
-        near = cv2.erode(np.where(cells, depth, np.float32(FAR)), _AROUND) - _RELIEF
-        far = np.minimum(cv2.dilate(depth * cells, _AROUND) + _RELIEF, limit[window])
-        far[others[window] & ~cells & (depth > near) & (depth < far)] = 0
+        cells, depth = cells[window], self._depth[window]
+        own = depth * cells
+        # Less one, the zeros beside the cells wrap around to the greatest depth.
+        near = np.maximum(cv2.erode(own - 1, _AROUND), _RELIEF + 1) - _RELIEF
+        far = np.minimum(cv2.dilate(own, _AROUND) + _RELIEF, self._limit[window])
+        far *= ~((others[window] > cells) & (depth > near) & (depth < far))
 
-        top, left = window[0].start * self.step, window[1].start * self.step
-        height, width = (side * self.step for side in cells.shape)
-        pixels = cv2.inRange(
-            image[top : top + height, left : left + width], self._fine(near), self._fine(far)
-        )
+        top, left = window[0].start * self._step, window[1].start * self._step
+        near, far = (bound.repeat(self._step, axis=1).repeat(self._step, axis=0) for bound in (near, far))
+        pixels = cv2.inRange(self._image[top : top + len(near), left : left + near.shape[1]], near, far)
         x, y, width, height = cv2.boundingRect(pixels)
         return Mask(top + y, left + x, pixels[y : y + height, x : x + width] > 0) if width else None
-
-    def _fine(self, depth: Depth) -> Image:
-        """Coarse metres as the image's millimetres, short of its 0."""
-        millimetres = np.maximum(1000 * depth, 1).astype(np.uint16)
-        return millimetres.repeat(self.step, axis=1).repeat(self.step, axis=0)

@@ -12,7 +12,16 @@ from kinact.models.perception.segmentation.background import Background
 from kinact.models.perception.segmentation.detection import Candidate
 from kinact.models.perception.segmentation.evidence import Evidence
 from kinact.models.perception.segmentation.floor import Floor, find_floor
-from kinact.models.perception.segmentation.grid import FAR, Cells, Depth, Grid, Image, grown, without_specks
+from kinact.models.perception.segmentation.grid import (
+    FAR,
+    Cells,
+    Depth,
+    Grid,
+    Image,
+    Refiner,
+    grown,
+    without_specks,
+)
 from kinact.models.perception.segmentation.motion import STIR, Motion, NoiseMeter
 from kinact.models.perception.segmentation.track_manager import TrackManager
 from kinact.models.perception.segmentation.tracks import LAP
@@ -68,7 +77,7 @@ class PeopleFinder:
         if time - self._updated > _UPDATE * (1 + (time == self._searched)):
             self._update_background(view)
         return [
-            Person(track.id, mask=masks[n], centre=self._grid.centre(self._manager.owners == n, view.depth))
+            Person(track.id, mask=masks[n], centre=view.stage.from_level(track.centre))
             for n, track in tracks
             if track.trust > 0
         ]
@@ -92,11 +101,14 @@ class PeopleFinder:
 
     def _masks(self, view: View, image: Image) -> dict[int, Mask]:
         """The mask of each track that is in view, by its place in the list."""
-        owners, owned, limit = self._manager.owners, self._manager.owned, self._limit()
+        if not self._manager.tracks:
+            return {}
+        owners, owned = self._manager.owners, self._manager.owned
+        refiner = Refiner(self._grid, view.depth, self._limit(), image)
         return {
             number: mask
             for number in range(len(self._manager.tracks))
-            if (mask := self._grid.refine(owners == number, owned, view.depth, limit, image))
+            if (mask := refiner.mask(owners == number, owned))
         }
 
     def _search(self, view: View, image: Image, foreground: Cells, heads: Sequence[NDArray]) -> bool:
@@ -134,15 +146,15 @@ class PeopleFinder:
             repeated = any((other.cells & candidate.cells).any() for candidate in candidates)
             if not repeated and not self._manager.is_taken(other.top, view.time, LAP):
                 candidates.append(other)
-        return candidates
+        return [detection.trimmed(candidate, foreground) for candidate in candidates]
 
     def _confirmed(self, view: View, image: Image, candidates: list[Candidate]) -> list[Candidate]:
         """The candidates that have now looked enough like a body."""
-        judged, masks = [], []
+        if not candidates:
+            return []
+        judged, masks, refiner = [], [], Refiner(self._grid, view.depth, self._stage.floor_depth, image)
         for candidate in candidates:
-            if mask := self._grid.refine(
-                candidate.cells, ~candidate.cells, view.depth, self._stage.floor_depth, image
-            ):
+            if mask := refiner.mask(candidate.cells, ~candidate.cells):
                 judged.append(candidate)
                 masks.append(mask)
         return self._evidence.weigh(judged, body_scores(image, self._lens, masks), view.time)

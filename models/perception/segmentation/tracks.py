@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, field
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -26,6 +27,8 @@ _COAST, _SMOOTHING = 0.8, 0.25
 _LOW, _SPRAWL = 0.8, 1.4
 #: Metres a second.
 _RUNNING = 3.0
+#: These of the foreground's cells are enough to tell whose each blob is.
+_SAMPLE = np.s_[::3]
 
 
 @dataclass(slots=True, eq=False)
@@ -46,6 +49,8 @@ class Target:
     #: The last body score, and whether they have ever moved.
     score: float = 0.0
     moved: bool = False
+    #: The middle of their cells, in level coordinates.
+    centre: NDArray[np.float32] = field(default_factory=lambda: np.zeros(3, np.float32))
     velocity: NDArray[np.float32] = field(default_factory=lambda: np.zeros(2, np.float32))
 
     def expected(self, time: float) -> NDArray[np.float32]:
@@ -59,7 +64,7 @@ class Target:
     def move(self, place: NDArray[np.float32], top: float, time: float) -> None:
         """Note a sighting."""
         if (seconds := time - self.seen) > 0:
-            velocity = ((place - self.place) / seconds).clip(-_RUNNING, _RUNNING)
+            velocity = np.minimum(np.maximum((place - self.place) / seconds, -_RUNNING), _RUNNING)
             self.velocity += (velocity - self.velocity) * min(seconds / _SMOOTHING, 1)
         self.place, self.top, self.seen = place, top, time
 
@@ -72,16 +77,20 @@ class _Pieces:
         self.points, self.area = view.points_at(self.index), view.stage.grid.area(view.depth.take(self.index))
         self.blob = view.stage.grid.blobs(view.depth, foreground).take(self.index).astype(np.intp) - 1
         self.sizes = np.bincount(self.blob, self.area)
-        #: The level coordinates (3, blobs) of their middles.
-        self.middles = (
-            np.array([np.bincount(self.blob, self.area * axis) for axis in self.points]) / self.sizes
-        )
 
-    def shares(self, owner: Owners, tracks: int) -> NDArray:
-        """The square metres (tracks, blobs) that each track has of each blob, given each cell's owner."""
+    def middles(self, blobs: NDArray[np.bool_]) -> NDArray:
+        """The level coordinates (3, blobs) of the middles of some blobs, and zero for the others."""
+        cells = blobs.take(self.blob).nonzero()[0]
+        blob, moments = self.blob.take(cells), self.points.take(cells, axis=1) * self.area.take(cells)
+        return np.array([np.bincount(blob, axis, len(blobs)) for axis in moments]) / self.sizes
+
+    def shares(self, owner: NDArray, tracks: int) -> NDArray:
+        """The square metres (tracks, blobs) that each track has of each blob, given the owners of `_SAMPLE`."""
         count = len(self.sizes)
-        shares = np.bincount((owner.astype(np.intp) + 1) * count + self.blob, self.area, (tracks + 1) * count)
-        return shares.reshape(-1, count)[1:]
+        pairs = (owner.astype(np.intp) + 1) * count + self.blob[_SAMPLE]
+        return (
+            _SAMPLE.step * np.bincount(pairs, self.area[_SAMPLE], (tracks + 1) * count).reshape(-1, count)[1:]
+        )
 
 
 def follow(tracks: list[Target], view: View, foreground: Cells, before: Owners) -> Owners:
@@ -91,42 +100,43 @@ def follow(tracks: list[Target], view: View, foreground: Cells, before: Owners) 
         return owners
     pieces = _Pieces(view, foreground)
     x, height, z = pieces.points
-    expected = np.array([track.expected(view.time) for track in tracks])
-    distance = np.sqrt((x - expected[:, :1]) ** 2 + (z - expected[:, 1:]) ** 2)
-    distance[[track.top < _LOW for track in tracks]] /= _SPRAWL
-    distance[:, height > max(max(track.stature, track.top) for track in tracks) + _OVERHEAD] = np.inf
+    expected = np.array([track.expected(view.time) for track in tracks], np.float32)
+    distance = cv2.magnitude(x - expected[:, :1], z - expected[:, 1:])
+    if low := [number for number, track in enumerate(tracks) if track.top < _LOW]:
+        distance[low] /= _SPRAWL
+    distance[:, (height > max(max(t.stature, t.top) for t in tracks) + _OVERHEAD).nonzero()[0]] = np.inf
 
     # A track claims the blobs that hold its trunk, and those that were mostly its own and are still close.
-    claims = pieces.shares(_nearest(distance, TRUNK), len(tracks)) > _GLIMPSE
-    kept = np.where(distance.min(axis=0) < LAP, before.take(pieces.index), NOBODY)
+    nearest, gap = _nearest(np.ascontiguousarray(distance[:, _SAMPLE]))
+    claims = pieces.shares(np.where(gap < TRUNK, nearest, NOBODY), len(tracks)) > _GLIMPSE
+    kept = np.where(gap < LAP, before.take(pieces.index[_SAMPLE]), NOBODY)
     claims |= pieces.shares(kept, len(tracks)) > np.maximum(pieces.sizes / 2, _GLIMPSE)
     # Whoever walks through the place of somebody who has gone from sight stays themselves.
-    seen = np.array([track.seen for track in tracks])
-    claims[seen < seen.max()] &= ~claims[seen == seen.max()].any(axis=0)
+    seen = [track.seen for track in tracks]
+    if min(seen) < max(seen):
+        gone = np.array(seen) < max(seen)
+        claims[gone] &= ~claims[~gone].any(axis=0)
     _recover(claims, tracks, pieces, view.time)
     _add_limbs(claims, tracks, pieces, expected)
 
-    distance[~claims.take(pieces.blob, axis=1)] = np.inf
-    owner = _nearest(distance, REACH)
+    distance += np.where(claims, np.float32(0), np.float32(np.inf)).take(pieces.blob, axis=1)
+    owner, gap = _nearest(distance)
+    owner[gap >= REACH] = NOBODY
     _move(tracks, pieces, owner, view.time)
     owners.put(pieces.index, owner)
     return owners
 
 
-def _nearest(distance: NDArray, within: float) -> Owners:
-    """For distances (tracks, cells), each cell's nearest track, if any is near. Quicker than `argmin`."""
-    owner, least = np.full(distance.shape[1], NOBODY, np.int8), np.full(distance.shape[1], within, np.float32)
-    for number, row in enumerate(distance):
-        np.putmask(owner, row < least, number)
-        np.minimum(least, row, out=least)
-    return owner
+def _nearest(distance: NDArray) -> tuple[Owners, NDArray]:
+    """For distances (tracks, cells), each cell's nearest track and its distance. Quicker than `argmin`."""
+    least = distance.min(axis=0)
+    return ((distance == least) * np.arange(len(distance), dtype=np.int8)[:, None]).max(axis=0), least
 
 
 def _recover(claims: NDArray[np.bool_], tracks: list[Target], pieces: _Pieces, time: float) -> None:
     """Give each track that has nothing the nearest unclaimed blob that could be its person."""
-    places = pieces.middles[::2].T
     for number in np.flatnonzero(~claims.any(axis=1)):
-        track = tracks[number]
+        track, places = tracks[number], pieces.middles(~claims.any(axis=0))[::2].T
         high = np.bincount(pieces.blob, pieces.points[1] > track.top - WAIST) > 0
         likely = (pieces.sizes > _GLIMPSE) & high & track.could_be(places, time)
         if len(free := np.flatnonzero(likely & ~claims.any(axis=0))):
@@ -135,8 +145,9 @@ def _recover(claims: NDArray[np.bool_], tracks: list[Target], pieces: _Pieces, t
 
 def _add_limbs(claims: NDArray[np.bool_], tracks: list[Target], pieces: _Pieces, places: NDArray) -> None:
     """Offer small blobs to those whose limbs they could be: a hand held out, a foot under a table."""
-    x, height, z = pieces.middles
-    loose = ~claims.any(axis=0) & (pieces.sizes < _LIMB)
+    if not (loose := ~claims.any(axis=0) & (pieces.sizes < _LIMB)).any():
+        return
+    x, height, z = pieces.middles(loose)
     raised = height > np.array([[track.top - WAIST] for track in tracks])
     across, behind = np.abs(x - places[:, :1]), z - places[:, 1:]
     likely = (behind < ARMS) & (across < np.where(raised, REACH - TRUNK, ARMS))
@@ -145,21 +156,22 @@ def _add_limbs(claims: NDArray[np.bool_], tracks: list[Target], pieces: _Pieces,
 
 def _move(tracks: list[Target], pieces: _Pieces, owner: Owners, time: float) -> None:
     """Move each track to the middle of the upper half of its cells, and mend `owner` where it has too few."""
-    placed: dict[int, NDArray] = {}
+    placed: dict[int, list[float]] = {}
     for number, track in enumerate(tracks):
-        mine = owner == number
-        if pieces.area @ mine < _GLIMPSE:
+        mine = (owner == number).nonzero()[0]
+        if pieces.area.take(mine).sum() < _GLIMPSE:
             owner[mine] = NOBODY
             continue
         # Cells come row by row, so the first half is the upper one. Somebody on the floor has no upper half.
-        index = np.flatnonzero(mine)
-        count = len(index) if track.top < _LOW else len(index) // 2 + 1
-        upper = pieces.points.take(index[: count : 1 + count // 100], axis=1)
-        x, _, z = upper = np.sort(upper, axis=1)
-        place = np.array([x[len(x) // 2], z[len(z) // 2]])
+        count = len(mine) if track.top < _LOW else len(mine) // 2 + 1
+        upper = pieces.points.take(mine[: count : 1 + count // 100], axis=1)
+        upper.sort()
+        place = upper[::2, upper.shape[1] // 2]
+        point = place.tolist()
         # Two people cannot be in one place: the later track has strayed onto the earlier one's body.
-        if twins := [other for other in placed if math.dist(place, placed[other]) < 0.8 * TRUNK]:
+        if twins := [other for other in placed if math.dist(point, placed[other]) < 0.8 * TRUNK]:
             owner[mine] = twins[0]
         else:
-            placed[number] = place
+            placed[number], some = point, mine[:: 1 + len(mine) // 100]
+            track.centre = pieces.points.take(some, axis=1).sum(axis=1) / len(some)
             track.move(place, float(upper[1, -1]), time)

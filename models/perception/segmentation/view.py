@@ -29,9 +29,13 @@ class Stage:
         """Level coordinates (..., 3) for the sensor's."""
         return points @ self.axes.T + self.origin
 
+    def from_level(self, points: NDArray) -> NDArray:
+        """The inverse of `level`."""
+        return (points - self.origin) @ self.axes
+
     def locate(self, points: NDArray) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
         """The flat index of the cell nearest to each level point (..., 3), and whether it is in view."""
-        seen = (points - self.origin) @ self.axes
+        seen = self.from_level(points)
         seen[..., 2] = seen[..., 2].clip(0.1)
         cell = np.rint(self.grid.lens.project(seen)).astype(np.intp)
         inside = np.minimum(np.maximum(cell, self.grid.first), self.grid.last)

@@ -10,12 +10,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks import scenes
+from benchmarks import real_rooms, scenes
 from benchmarks.people import Score, real_person
 from kinact.drivers.frame import Frame, Intrinsics, Mask, Person
 from kinact.drivers.simulator.furniture import chair
 from kinact.drivers.simulator.performer import Performance
 from kinact.drivers.simulator.room import Camera
+from kinact.drivers.simulator.sensor import SENSORS
 from kinact.models.perception.pipeline import Perception
 
 LENS = Intrinsics(575.8, 575.8, 319, 240)
@@ -49,10 +50,37 @@ def held(*periods):
 )
 def test_people_are_found_and_keep_their_ids(seed, stage):
     score = Score().add(stage(scenes.Set(seed % 4, fps=10)))
-    assert (score.false, score.switches) == (0, 0)
-    if stage not in (scenes.clutter, scenes.door):
+    # What somebody leaves behind may keep their id for a moment.
+    assert score.false <= (10 if stage in (scenes.carried_box, scenes.through_a_door) else 0)
+    assert score.switches == 0
+    if stage not in (scenes.clutter, scenes.door, scenes.likenesses):
         assert score.missed < 0.25 * len(score.overlaps)
         assert np.mean(score.overlaps) > 0.82
+
+
+@pytest.mark.parametrize("stage", [scenes.likenesses, scenes.there_from_the_start])
+def test_a_stereo_cameras_ripple_is_nobody(stage):
+    score = Score().add(stage(scenes.Set(0, 10, scenes.halved(SENSORS["realsense"]))))
+    assert (score.false, score.switches) == (0, 0)
+    assert score.missed <= 3
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_somebody_on_a_sofa_has_a_skeleton_before_they_move(seed):
+    frames = (frame for frame, _ in islice(scenes.on_a_sofa(scenes.Set(seed, fps=10)), 8))
+    *_, last = map(Perception().process, frames)
+    assert [person.joints is not None for person in last.people] == [True]
+
+
+def test_somebody_who_has_fallen_keeps_their_id_and_skeleton_for_minutes():
+    scene = scenes.Set(2, fps=8)
+    one = scene.actor(0, 3)
+    shots = list(scene.film([one.rest(1), one.act("fall"), one.rest(1)]))
+    frames = [frame for frame, _ in shots] + [frame for frame, _ in islice(cycle(shots[-7:]), 8 * 90)]
+    perception = Perception()
+    for n, frame in enumerate(frames):
+        people = perception.process(replace(frame, time=n / 8)).people
+        assert n < 3 or [(person.id, person.joints is not None) for person in people] == [(1, True)]
 
 
 def test_somebody_who_never_moves_stays_whole_for_minutes():
@@ -156,6 +184,22 @@ def test_real_people_in_rooms(data):
     assert (score.false, score.switches) == (0, 0)
     assert score.missed < 0.1 * len(score.overlaps)
     assert np.mean(score.overlaps) > 0.93
+
+
+@pytest.mark.parametrize("room", real_rooms.EMPTY)
+def test_real_empty_rooms_hold_nobody(data, room):
+    assert not any(frame.people for frame in perceive(real_rooms.looped(room, seconds=30, fps=10)))
+
+
+def test_a_real_queue_is_five_people_and_its_blind_is_none(data):
+    frames = list(perceive(real_rooms.filmed("lab-queue")))
+    assert not any(frames[number].people for number in real_rooms.EMPTY["lab-queue"])
+    assert len(frames[68].people) == 4
+    assert all(person.mask.left < 450 for frame in frames for person in frame.people)
+
+
+def test_a_real_close_up_is_one_person_from_the_start(data):
+    assert all(ids(frame) == [1] for frame in list(perceive(real_rooms.filmed("close-up")))[2:])
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ from kinact.drivers.simulator.render_body import Build
 from kinact.drivers.simulator.room import Box, Camera, Room
 from kinact.drivers.simulator.sensor import SENSORS
 from kinact.models.perception.pose import BodyTracker
-from kinact.models.perception.pose.smoothing import Steadier
+from kinact.models.perception.pose.smoothing import smooth
 
 HANDS = [sk.HAND_LEFT, sk.HAND_RIGHT]
 LEVEL = Camera()
@@ -32,9 +32,8 @@ def poses(action, x=0.0, z=2.8):
 def look(renderer, pose, boxes=(), tracker=None, time=0.0):
     """The tracker's joints in room coordinates, and its confidences."""
     depth, owners = renderer.render([(renderer.camera.from_room(pose), Build())], boxes)
-    body = (tracker or BodyTracker()).update(
-        depth, renderer.sensor.intrinsics, Mask.from_image(owners > 0), time
-    )
+    masks = {1: Mask.from_image(owners > 0)}
+    body = (tracker or BodyTracker()).update(depth, renderer.sensor.intrinsics, masks, time)[1]
     return renderer.camera.to_room(body[0]), body[1]
 
 
@@ -53,6 +52,7 @@ def renderer():
         ("kinect1", LEVEL, 0, 2.8),
         ("kinect1", Camera(2.2, 20, 3), -0.8, 3.9),
         ("kinect2", Camera(0.6, -10), 0.4, 2.0),
+        ("realsense", LEVEL, -0.5, 2.5),
     ],
 )
 def test_joints_are_found_for_any_sensor_and_place(sensor, camera, x, z):
@@ -62,6 +62,27 @@ def test_joints_are_found_for_any_sensor_and_place(sensor, camera, x, z):
         pose = performance[len(performance) // 2]
         errors = distances(look(renderer, pose)[0], pose)
         assert errors.mean() < 0.08 and errors[HANDS].max() < 0.13, action
+
+
+def test_people_tracked_together_get_the_skeletons_that_they_get_alone(renderer):
+    cast = [poses("wave", -0.9)[30], poses("kick", 0, 3.6)[20], poses("squat", 0.7, 2.2)[25]]
+    depth, owners = renderer.render((LEVEL.from_room(pose), Build()) for pose in cast)
+    masks = {7: Mask(0, 0, np.ones((2, 2), bool))} | {n: Mask.from_image(owners == n) for n in (3, 1, 2)}
+    together = BodyTracker().update(depth, renderer.sensor.intrinsics, masks, 0.0)
+    assert list(together) == [3, 1, 2]
+    for id, (joints, _) in together.items():
+        alone = BodyTracker().update(depth, renderer.sensor.intrinsics, {id: masks[id]}, 0.0)[id]
+        assert distances(joints, alone.joints).mean() < 0.02
+        assert distances(LEVEL.to_room(joints), cast[id - 1]).mean() < 0.08
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_someone_on_the_floor_is_lying(seed):
+    pose = LEVEL.to_room(motion("lie", np.random.default_rng(seed)))[0]
+    pose += (0, 0, 3.2) - pose[0] * (1, 0, 1)
+    joints, _ = look(Renderer(SENSORS["kinect1"], Room(), Camera(1.6, 15)), pose)
+    assert distances(joints, pose)[: sk.HEAD + 1].mean() < 0.15
+    assert joints[: sk.HEAD + 1, 1].max() < 0.5
 
 
 def test_someone_sitting_on_a_chair_is_seated(renderer):
@@ -89,7 +110,7 @@ def test_furniture_gets_no_skeleton(renderer):
     for boxes in (chair(0, 2.5), *(furniture(rng, 0, 3) for _ in range(10))):
         depth, _ = renderer.render(boxes=boxes)
         mask = Mask.from_image((depth > 0) & (depth / 1000 < renderer.background - 0.15))
-        assert BodyTracker().update(depth, renderer.sensor.intrinsics, mask, 0.0) is None
+        assert not BodyTracker().update(depth, renderer.sensor.intrinsics, {1: mask} if mask else {}, 0.0)
 
 
 def test_someone_standing_still_hardly_trembles(renderer):
@@ -105,19 +126,19 @@ def test_a_pose_from_before_a_gap_is_forgotten(renderer):
 
 
 @pytest.mark.parametrize("rate", [8, 30])
-def test_steadying_follows_a_punch_within_20_ms(rate):
+def test_smoothing_follows_a_punch_within_20_ms(rate):
     speed, start = 2.0, np.zeros((sk.JOINTS, 3), np.float32)
-    steadier = Steadier(start)
+    joints = drift = start
     for tick in range(1, rate // 4 + 1):
         truth = start + np.float32([0, 0, speed * tick / rate])
-        joints = steadier.update(truth, np.full(sk.JOINTS, 0.04, np.float32), 1 / rate)
+        joints, drift = smooth(joints, drift, truth, np.full(sk.JOINTS, 0.04, np.float32), 1 / rate)
     assert distances(joints, truth).max() < speed * 0.02
 
 
 def test_depth_of_unknown_unit_gets_no_skeleton(renderer):
     depth, owners = renderer.render([(LEVEL.from_room(poses("stand")[0]), Build())])
     lens = replace(renderer.sensor.intrinsics, metric=False)
-    assert BodyTracker().update(depth, lens, Mask.from_image(owners > 0), 0.0) is None
+    assert not BodyTracker().update(depth, lens, {1: Mask.from_image(owners > 0)}, 0.0)
 
 
 @given(
@@ -127,7 +148,7 @@ def test_any_pixels_give_nothing_or_a_finite_skeleton(rows, columns, nearest, sp
     rng = np.random.default_rng(spread)
     depth = (nearest + rng.integers(spread, size=(rows, columns))).astype(np.uint16)
     mask = Mask(0, 0, rng.random(depth.shape) < rng.random())
-    body = BodyTracker().update(depth, Intrinsics(focal, focal, columns / 2, rows / 2), mask, 0.0)
+    body = BodyTracker().update(depth, Intrinsics(focal, focal, columns / 2, rows / 2), {1: mask}, 0.0).get(1)
     assert body is None or (np.isfinite(body[0]).all() and 0 <= body[1].min() <= body[1].max() <= 1)
 
 
