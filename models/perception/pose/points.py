@@ -17,7 +17,7 @@ _REACH_MM = round(1000 * REACH)
 MIN_PIXELS = 100
 #: Points are spread evenly over cubes of this side in metres, so a hand gets nearly as many as a chest.
 CUBE = 0.2
-#: Points are chosen among every second pixel. A cube counts as if it held this many more of those, so that
+#: Points are chosen in every second column. A cube counts as if it held this many more of those, so that
 #: specks attract few points.
 CUBE_PRIOR = 8
 
@@ -70,7 +70,7 @@ def people_points(
     if not patches:
         return None
     # The patches go one under the other on a sheet, so that everybody's points are made in one pass.
-    width = max(len(patch.columns) for patch in patches.values()) + _MARGIN
+    width = max(len(patch.columns) for patch in patches.values()) // 2 * 2 + _MARGIN + 2
     tops = np.cumsum([_MARGIN + 1, *(len(patch.rows) + _MARGIN for patch in patches.values())])
     sheet = np.full((tops[-1], width), _NOTHING, np.int32)
     across, up = np.empty(sheet.shape, np.float32), np.empty(len(sheet), np.float32)
@@ -79,7 +79,7 @@ def people_points(
         np.copyto(sheet[window], image, where=known)
         across[window], up[window[0]] = (columns - lens.cx) / lens.fx, (lens.cy - rows) / lens.fy
 
-    places = np.flatnonzero(sheet < _NOTHING)[::2]
+    places = 2 * np.flatnonzero(sheet[:, ::2] < _NOTHING)
     millimetres, starts = sheet.take(places), np.searchsorted(places, tops * width)
     z, sizes = millimetres.astype(np.float32) * 0.001, np.diff(starts)
     cloud = np.array([across.take(places) * z, up.take(places // width) * z, z])

@@ -68,7 +68,7 @@ def backdrop(depth: Depth) -> Depth:
     # Small patches without a reading would otherwise count as views into the distance.
     solid = cv2.morphologyEx(depth, cv2.MORPH_OPEN, np.ones((1, 7), np.uint8))
     solid = np.where(depth < FAR, depth, np.where(solid < FAR, 0, FAR)).astype(np.float32)
-    reach = depth.shape[1] // 4
+    reach = max(depth.shape[1] // 4, 1)
     padded = cv2.copyMakeBorder(solid, 0, 0, reach, reach, cv2.BORDER_REPLICATE)
     closed = cv2.morphologyEx(padded, cv2.MORPH_CLOSE, np.ones((1, 2 * reach + 1), np.uint8))[:, reach:-reach]
     # Dark hair, which gives no reading, would leave a thin stripe.

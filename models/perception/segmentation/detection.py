@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 from kinact.models.perception.segmentation.background import backdrop
 from kinact.models.perception.segmentation.grid import Cells, Depth
 from kinact.models.perception.segmentation.motion import STIR
-from kinact.models.perception.segmentation.shapes import find_heads
+from kinact.models.perception.segmentation.shapes import STANDING, find_heads
 from kinact.models.perception.segmentation.tracks import ARMS, LAP, REACH, TRUNK
 from kinact.models.perception.segmentation.view import View
 
-#: What counts against a candidate at each look, in the units of a body score: that it keeps still, and that
-#: no head is to be seen on it.
-STILL, HEADLESS = 3.0, 2.0
+#: What counts against a candidate at each look, in the units of a body score: that it keeps still, that no
+#: head is to be seen on it, and that its head would be above the image.
+STILL, HEADLESS, CROPPED = 3.0, 2.0, 0.5
 #: The height of a chair's back, in metres.
 _CHAIR = 0.97
 #: Metres from the top of a head down to the face, the chest and the lower thighs.
@@ -35,6 +35,8 @@ class Candidate(NamedTuple):
     cells: Cells
     behind: Depth
     doubt: float
+    #: Whether it has a head at an adult's height, moves, and is no part of the room.
+    upright: bool = False
 
 
 def with_heads(view: View, free: Cells, new: Cells, moving: Cells) -> Iterator[Candidate]:
@@ -82,14 +84,15 @@ def too_close(view: View, free: Cells, moving: Cells, opening: bool) -> Iterator
         moves = view.area(body & moving) > STIR
         if moves or opening:
             room = np.maximum(behind, (view.depth + LAP) * (body & (view.depth < _FILLING)))
-            yield Candidate(top, body, room, HEADLESS if moves else STILL + HEADLESS)
+            yield Candidate(top, body, room, CROPPED + STILL * (not moves))
 
 
 def trimmed(candidate: Candidate, foreground: Cells) -> Candidate:
     """Somebody who has walked in, without the parts of the room that they are close to."""
     new = candidate.cells & foreground
     walked_in = np.count_nonzero(new) > _UNLEARNT * np.count_nonzero(candidate.cells)
-    return candidate._replace(cells=new) if walked_in else candidate
+    upright = bool(not candidate.doubt and candidate.top[1] > STANDING)
+    return candidate._replace(cells=new, upright=upright) if walked_in else candidate
 
 
 def _surfaces(view: View, cells: Cells, seeds: Cells) -> Iterator[tuple[NDArray[np.float32], Cells]]:

@@ -11,7 +11,7 @@ from kinact.models.perception.segmentation.detection import Candidate
 from kinact.models.perception.segmentation.grid import FAR, Cells
 from kinact.models.perception.segmentation.motion import STIR
 from kinact.models.perception.segmentation.shapes import STANDING, find_heads
-from kinact.models.perception.segmentation.tracks import ARMS, LAP, NOBODY, TRUNK, WAIST, Target, follow
+from kinact.models.perception.segmentation.tracks import ARMS, NOBODY, REACH, TRUNK, WAIST, Target, follow
 from kinact.models.perception.segmentation.view import View
 
 #: Seconds for which an id is kept: for somebody who is not to be seen, and who is behind something.
@@ -20,6 +20,8 @@ _LOST, _HIDDEN = 2.0, 60.0
 _REFUTED, _NEW, _CERTAIN = -6.0, 2.0, 4.0
 #: What counts against each body score of something that has never moved.
 _UNMOVED = 1.0
+#: Whoever has shown a head and walked within these seconds scores at least this, whatever they carry.
+_HEADED, _WALKED, _BEARER = 1.0, 5.0, 0.5
 #: Two people's heads are at least this many metres apart.
 _APART = 0.35
 
@@ -56,7 +58,7 @@ class TrackManager:
             return False
         # A track that has stayed behind on something that they put down goes back to them.
         missing = [track for track in self.tracks if _is_missing(track, time)]
-        if own := [t for t in missing if t.could_be(place, time) or math.dist(t.place, place) < LAP]:
+        if own := [t for t in missing if t.could_be(place, time) or (t.seen == time and _gap(t, candidate.top) < 1.5 * REACH)]:
             track = min(own, key=lambda track: math.dist(track.expected(time), place))
             self.owners[self.owners == self.tracks.index(track)] = NOBODY
             track.move(place, height, time)
@@ -67,6 +69,8 @@ class TrackManager:
             self.tracks.append(track)
         else:
             return False
+        if candidate.upright:
+            track.headed = track.walked = time
         self.owners[candidate.cells] = self.tracks.index(track)
         return True
 
@@ -75,6 +79,8 @@ class TrackManager:
         for track in self.tracks:
             if track.id in scores:
                 track.score = scores[track.id] - _UNMOVED * (not track.moved)
+                if time - track.headed < _HEADED and time - track.walked < _WALKED:
+                    track.score = max(track.score, _BEARER)
                 # Somebody who comes out from behind something counts again at once.
                 trust = max(track.trust, 0) if track.score > 0 else track.trust
                 track.trust = min(trust + track.score * min(time - track.scored, 0.5), _CERTAIN)
@@ -97,7 +103,9 @@ class TrackManager:
             own = [head for head, other in zip(heads, nearest, strict=True) if other is track]
             own.sort(key=lambda head: _gap(track, head))
             if own:
-                track.stature = max(track.stature, float(own[0][1]))
+                track.stature, track.headed = max(track.stature, float(own[0][1])), view.time
+                if _gap(track, own[0]) > TRUNK and own[0][1] > STANDING:
+                    track.place = own[0][::2].copy()
             if len(own) > 1 and math.dist(own[0][::2], own[1][::2]) > _APART:
                 track.place = own[0][::2].copy()
                 first, second = (np.hypot(*(view.points[::2] - head[::2, None, None])) for head in own[:2])

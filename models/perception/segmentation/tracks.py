@@ -26,7 +26,7 @@ _COAST, _SMOOTHING = 0.8, 0.25
 #: Somebody whose top is under this many metres is on the floor, and reaches this many times as far.
 _LOW, _SPRAWL = 0.8, 1.4
 #: Metres a second.
-_RUNNING = 3.0
+_WALKING, _RUNNING = 0.4, 3.0
 #: These of the foreground's cells are enough to tell whose each blob is.
 _SAMPLE = np.s_[::3]
 
@@ -49,6 +49,9 @@ class Target:
     #: The last body score, and whether they have ever moved.
     score: float = 0.0
     moved: bool = False
+    #: When they last went at a walking pace, and when a head was last seen on them.
+    walked: float = -math.inf
+    headed: float = -math.inf
     #: The middle of their cells, in level coordinates.
     centre: NDArray[np.float32] = field(default_factory=lambda: np.zeros(3, np.float32))
     velocity: NDArray[np.float32] = field(default_factory=lambda: np.zeros(2, np.float32))
@@ -66,6 +69,8 @@ class Target:
         if (seconds := time - self.seen) > 0:
             velocity = np.minimum(np.maximum((place - self.place) / seconds, -_RUNNING), _RUNNING)
             self.velocity += (velocity - self.velocity) * min(seconds / _SMOOTHING, 1)
+            if math.hypot(*self.velocity.tolist()) > _WALKING:
+                self.walked = time
         self.place, self.top, self.seen = place, top, time
 
 

@@ -72,7 +72,7 @@ def test_people_tracked_together_get_the_skeletons_that_they_get_alone(renderer)
     assert list(together) == [3, 1, 2]
     for id, (joints, _) in together.items():
         alone = BodyTracker().update(depth, renderer.sensor.intrinsics, {id: masks[id]}, 0.0)[id]
-        assert distances(joints, alone.joints).mean() < 0.02
+        assert distances(joints, alone.joints).mean() < 0.01
         assert distances(LEVEL.to_room(joints), cast[id - 1]).mean() < 0.08
 
 
