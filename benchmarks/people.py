@@ -18,7 +18,8 @@ from kinact.drivers.frame import Frame, Mask
 from kinact.drivers.simulator.sensor import SENSORS
 from kinact.models.perception.pipeline import Perception
 
-#: Somebody counts as in view when this many square metres of them are: about half of an adult.
+#: Somebody counts as in view when this many square metres of them are, about half of an adult, or when they
+#: fill an eighth of the image.
 IN_VIEW = 0.25
 #: A mask has found somebody when its intersection over union with their pixels is at least this.
 FOUND = 0.5
@@ -84,7 +85,10 @@ def _in_view(frame: Frame, owners: NDArray) -> dict[int, int]:
     index = np.flatnonzero(owners)
     bodies = owners.take(index)
     areas = np.bincount(bodies, (frame.depth.take(index) / 1000 / frame.intrinsics.fx) ** 2)
-    return {int(body): int(np.count_nonzero(bodies == body)) for body in np.flatnonzero(areas > IN_VIEW)}
+    sizes = np.bincount(bodies)
+    return {
+        int(body): int(sizes[body]) for body in np.flatnonzero((areas > IN_VIEW) | (sizes > owners.size / 8))
+    }
 
 
 def real_person(scene: Set) -> Shots:

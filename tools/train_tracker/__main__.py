@@ -22,9 +22,9 @@ from tools.train_tracker.poses import Poses
 SHARD = 10_000
 BATCH = 192
 #: The share of a step's examples that show real people.
-REAL_SHARE = 0.22
+REAL_SHARE = 0.3
 #: The share that are the person finder's proposals.
-PROPOSED_SHARE = 0.12
+PROPOSED_SHARE = 0.09
 #: Steps between checkpoints, and the steps over which the learning rate rises.
 CHECKPOINT = 250
 WARM_UP = 50

@@ -1,5 +1,6 @@
 """Proposing candidates for people whom nobody is following yet."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -45,17 +46,32 @@ def with_heads(view: View, free: Cells, new: Cells, moving: Cells) -> Iterator[C
     This looks at the image alone, so it also finds whoever has been learnt as part of the room. What is old and
     still is left alone: asked every second for months, noise would make a person of any coat.
     """
-    stirred = view.points[:, moving]
-    for top in find_heads(view, free):
+    stirred, heads = view.points[:, moving], find_heads(view, free)
+    for top in heads:
         # Movement low down does not count: it may be a chair's.
         lowest = max(top[1] - _CHEST, min(_CHAIR, top[1] - 2 * _FACE))
         near = (np.hypot(stirred[0] - top[0], stirred[2] - top[2]) < LAP) & (stirred[1] > lowest)
         is_new = bool(new.take(view.stage.locate(top - (0, _FACE, 0))[0]))
-        if (is_new or near.any()) and (candidate := under_head(view, free, top)):
+        if not is_new and not near.any():
+            continue
+        own = free
+        # People who touch share a surface.
+        for other in heads:
+            if other is not top and math.dist(top, other) < REACH and other[1] > STANDING:
+                own = own & nearer_to(view, top, other)
+        if candidate := under_head(view, own, top):
             if view.area(candidate.cells & moving & (view.points[1] > lowest)) > STIR:
                 yield candidate
             elif is_new:
-                yield candidate._replace(doubt=STILL)
+                # Little is seen of somebody who is very close, so their body score is lower.
+                yield candidate._replace(doubt=STILL if top[2] > _FILLING else STILL / 2)
+
+
+def nearer_to(view: View, head: NDArray, other: NDArray) -> Cells:
+    """The cells that are nearer to the upright line through one head than to that through the other."""
+    across, _, away = head - other
+    middle = (head + other) / 2
+    return np.asarray((view.points[0] - middle[0]) * across + (view.points[2] - middle[2]) * away > 0)
 
 
 def under_head(view: View, free: Cells, top: NDArray) -> Candidate | None:

@@ -64,7 +64,9 @@ class Evidence:
         if last is None or gaps[last] > _SAME:
             return _Sum(candidate.top, candidate.doubt, 0.0, time)
         self._sums.remove(last)
-        return _Sum(candidate.top, last.doubt, last.total, time, last.path if time - last.time < _STRIDE else [])
+        return _Sum(
+            candidate.top, last.doubt, last.total, time, last.path if time - last.time < _STRIDE else []
+        )
 
 
 def _has_walked(path: list[NDArray]) -> bool:

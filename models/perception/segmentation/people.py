@@ -44,12 +44,17 @@ class PeopleFinder:
     def __init__(self, image: Image, lens: Intrinsics, time: float, ids: Iterator[int]) -> None:
         self._grid, self._lens = Grid(image.shape, lens), lens
         depth = self._grid.sample(image)
-        self._background, self._motion = Background(self._grid, depth), Motion(self._grid, depth)
         self._manager, self._evidence = TrackManager(self._grid.shape, ids), Evidence()
-        self._noise = NoiseMeter(depth)
-        self._begun = self._updated = self._measured = time
         self._searched = self._reviewed = -np.inf
         self._stage = Stage(self._grid, None)
+        self._begin(depth, time)
+
+    def _begin(self, depth: Depth, time: float) -> None:
+        """Take an image for the room. Some sensors start with blank ones, which say nothing."""
+        self._blind = not (depth < FAR).any()
+        self._background, self._motion = Background(self._grid, depth), Motion(self._grid, depth)
+        self._noise = NoiseMeter(depth)
+        self._begun = self._updated = self._measured = time
         self._survey(depth)
 
     @property
@@ -64,6 +69,9 @@ class PeopleFinder:
     def find(self, image: Image, time: float, heads: Sequence[NDArray] = ()) -> list[Person]:
         """Everyone in view, with masks. `heads` are points (3,) where the source knows a head to be."""
         view = View(self._stage, time, self._grid.sample(image))
+        if self._blind:
+            self._begin(view.depth, time)
+            view = View(self._stage, time, view.depth)
         if time - self._measured > _REVIEW * (time - self._begun > _OPENING):
             self._measure_noise(view)
         foreground = self._follow(view)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinact.drivers.frame import MAX_PEOPLE
-from kinact.models.perception.segmentation.detection import Candidate
+from kinact.models.perception.segmentation.detection import Candidate, nearer_to
 from kinact.models.perception.segmentation.grid import FAR, Cells
 from kinact.models.perception.segmentation.motion import STIR
 from kinact.models.perception.segmentation.shapes import STANDING, find_heads
@@ -20,6 +20,8 @@ _LOST, _HIDDEN = 2.0, 60.0
 _REFUTED, _NEW, _CERTAIN = -6.0, 2.0, 4.0
 #: What counts against each body score of something that has never moved.
 _UNMOVED = 1.0
+#: A score below this counts double: people hardly ever get one, even half hidden.
+_PLAINLY_NOT = -6.0
 #: Whoever has shown a head and walked within these seconds scores at least this, whatever they carry.
 _HEADED, _WALKED, _BEARER = 1.0, 5.0, 0.5
 #: Two people's heads are at least this many metres apart.
@@ -58,7 +60,11 @@ class TrackManager:
             return False
         # A track that has stayed behind on something that they put down goes back to them.
         missing = [track for track in self.tracks if _is_missing(track, time)]
-        if own := [t for t in missing if t.could_be(place, time) or (t.seen == time and _gap(t, candidate.top) < 1.5 * REACH)]:
+        if own := [
+            t
+            for t in missing
+            if t.could_be(place, time) or (t.seen == time and _gap(t, candidate.top) < 1.5 * REACH)
+        ]:
             track = min(own, key=lambda track: math.dist(track.expected(time), place))
             self.owners[self.owners == self.tracks.index(track)] = NOBODY
             track.move(place, height, time)
@@ -78,12 +84,15 @@ class TrackManager:
         """Take in the body scores of some ids, which stand for the time since their last."""
         for track in self.tracks:
             if track.id in scores:
-                track.score = scores[track.id] - _UNMOVED * (not track.moved)
-                if time - track.headed < _HEADED and time - track.walked < _WALKED:
-                    track.score = max(track.score, _BEARER)
+                track.score = scores[track.id]
+                weight = track.score - _UNMOVED * (not track.moved)
+                if weight < _PLAINLY_NOT:
+                    weight *= 2
+                elif time - track.headed < _HEADED and time - track.walked < _WALKED:
+                    weight = max(weight, _BEARER)
                 # Somebody who comes out from behind something counts again at once.
-                trust = max(track.trust, 0) if track.score > 0 else track.trust
-                track.trust = min(trust + track.score * min(time - track.scored, 0.5), _CERTAIN)
+                trust = max(track.trust, 0) if weight > 0 else track.trust
+                track.trust = min(trust + weight * min(time - track.scored, 0.5), _CERTAIN)
                 track.scored = time
                 if track.trust > 0:
                     track.trusted = time
@@ -108,8 +117,7 @@ class TrackManager:
                     track.place = own[0][::2].copy()
             if len(own) > 1 and math.dist(own[0][::2], own[1][::2]) > _APART:
                 track.place = own[0][::2].copy()
-                first, second = (np.hypot(*(view.points[::2] - head[::2, None, None])) for head in own[:2])
-                cells = (self.owners == self.tracks.index(track)) & (second < first)
+                cells = (self.owners == self.tracks.index(track)) & nearer_to(view, own[1], own[0])
                 yield Candidate(own[1], cells, view.depth, 0.0)
 
     def prune(self, view: View) -> Cells:
@@ -143,7 +151,7 @@ def _gap(track: Target, head: NDArray) -> float:
 
 def _is_missing(track: Target, time: float) -> bool:
     """Whether a track is on nothing, or on something that is no body."""
-    return track.seen < time or track.score < 0
+    return track.seen < time or track.score < _PLAINLY_NOT or track.trust < 0
 
 
 def _is_current(track: Target, view: View) -> bool:
