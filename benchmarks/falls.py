@@ -22,8 +22,8 @@ from kinact.models.engine import Engine
 from kinact.models.recognition.store import load_model
 
 FPS = 15
-#: Seconds of standing before each recording, and of lying after the landing.
-BEFORE, AFTER = 1.0, 3.0
+#: Seconds before each recording, in which its first pose glides into place, and after the landing.
+BEFORE, AFTER = 1.5, 3.0
 #: A fall has to be named within this many seconds of the landing.
 PROMPT = 1.0
 
@@ -38,6 +38,7 @@ def staged(fall: NDArray, seed: int, sensor: str) -> tuple[Iterator[Frame], NDAr
     turn = rotation(1, scene.rng.uniform(0, 360))
     middle = (fall[0, sk.HIP_CENTER] + fall[down, sk.SHOULDER_CENTER]) / 2 * (1, 0, 1)
     joints = (joints - middle) @ turn + (scene.rng.uniform(-0.3, 0.3), 0, scene.rng.uniform(2.8, 3.2))
+    joints[..., 0] += 0.6 * (1 - np.arange(len(joints)) / FPS).clip(0)[:, None]
     return (frame for frame, _ in scene.film([joints])), scene.camera.from_room(joints)
 
 

@@ -78,21 +78,25 @@ class PeopleFinder:
         if time - self._searched > _SEARCH and self._search(view, image, foreground, heads):
             self._follow(view)
         masks = self._masks(view, image)
-        tracks = [(number, track) for number, track in enumerate(self._manager.tracks) if number in masks]
-        if due := {track.id: masks[n] for n, track in tracks if time - track.scored > _UPDATE}:
-            self.weigh(dict(zip(due, body_scores(image, self._lens, list(due.values())), strict=True)), time)
+        self._score(image, masks, time, _UPDATE)
         # One chore a frame keeps the slowest frames quick.
         if time - self._updated > _UPDATE * (1 + (time == self._searched)):
             self._update_background(view)
         return [
             Person(track.id, mask=masks[n], centre=view.stage.from_level(track.centre))
-            for n, track in tracks
-            if track.trust > 0
+            for n, track in enumerate(self._manager.tracks)
+            if n in masks and track.trust > 0
         ]
 
     def weigh(self, scores: Mapping[int, float], time: float) -> None:
         """Take in people's body scores, by id. The finder computes only those that nobody has handed in."""
         self._manager.weigh(scores, time)
+
+    def _score(self, image: Image, masks: Mapping[int, Mask], time: float, stale: float) -> None:
+        """Renew the body scores that are more than `stale` seconds old."""
+        tracks = self._manager.tracks
+        if due := {tracks[n].id: mask for n, mask in masks.items() if time - tracks[n].scored > stale}:
+            self.weigh(dict(zip(due, body_scores(image, self._lens, list(due.values())), strict=True)), time)
 
     def _measure_noise(self, view: View) -> None:
         self._measured = view.time
@@ -124,7 +128,8 @@ class PeopleFinder:
         self._searched, manager = view.time, self._manager
         moving = self._motion.update(view.depth, view.time) & foreground
         manager.note_movement(view, moving)
-        opening, candidates = view.time - self._begun < _OPENING, []
+        opening = view.time - self._begun < _OPENING
+        candidates: list[Candidate] = []
         if due := opening or view.time - self._reviewed > _REVIEW:
             self._reviewed = view.time
             self._background.replace(manager.prune(view), view.depth)
@@ -135,8 +140,11 @@ class PeopleFinder:
         if opening or view.area(moving) > STIR or (due and view.area(foreground & free) > STIR):
             candidates += self._candidates(view, free, foreground, moving, opening)
         known = filter(None, (detection.under_head(view, free, self._stage.level(head)) for head in heads))
+        if confirmed := self._confirmed(view, image, candidates):
+            # One of them may be somebody whose track has just stayed behind on a thing.
+            self._score(image, self._masks(view, image), view.time, 0.0)
         found = False
-        for person in [*known, *self._confirmed(view, image, candidates)]:
+        for person in [*known, *confirmed]:
             if manager.admit(person, view.time):
                 self._background.uncover(person.cells & ~foreground, view.depth, person.behind)
                 found = True

@@ -141,7 +141,7 @@ def _nearest(distance: NDArray) -> tuple[Owners, NDArray]:
 def _recover(claims: NDArray[np.bool_], tracks: list[Target], pieces: _Pieces, time: float) -> None:
     """Give each track that has nothing the nearest unclaimed blob that could be its person."""
     for number in np.flatnonzero(~claims.any(axis=1)):
-        track, places = tracks[number], pieces.middles(~claims.any(axis=0))[::2].T
+        track, places = tracks[number], pieces.middles(claims.sum(axis=0) == 0)[::2].T
         high = np.bincount(pieces.blob, pieces.points[1] > track.top - WAIST) > 0
         likely = (pieces.sizes > _GLIMPSE) & high & track.could_be(places, time)
         if len(free := np.flatnonzero(likely & ~claims.any(axis=0))):

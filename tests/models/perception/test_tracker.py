@@ -52,7 +52,7 @@ def renderer():
         ("kinect1", LEVEL, 0, 2.8),
         ("kinect1", Camera(2.2, 20, 3), -0.8, 3.9),
         ("kinect2", Camera(0.6, -10), 0.4, 2.0),
-        ("realsense", LEVEL, -0.5, 2.5),
+        ("realsense", LEVEL, -0.5, 2.0),
     ],
 )
 def test_joints_are_found_for_any_sensor_and_place(sensor, camera, x, z):
