@@ -13,8 +13,9 @@ from kinact.drivers.frame import Frame, Mask, Person
 from kinact.drivers.simulator.performer import SENSOR_HEIGHT, Performance
 from kinact.drivers.simulator.render import Renderer
 from kinact.drivers.simulator.render_body import Build
-from kinact.drivers.simulator.room import Camera, Room, rotation
+from kinact.drivers.simulator.room import Camera, Room
 from kinact.drivers.simulator.sensor import SENSORS
+from kinact.drivers.simulator.solids import rotation
 from kinact.models.engine import Engine
 from kinact.models.perception.posture import PostureTracker, Vertical
 from kinact.models.perception.segmentation.floor import Floor
