@@ -9,6 +9,7 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
+import psutil
 import pytest
 
 KINACT = [sys.executable, "-m", "kinact.daemon"]
@@ -78,6 +79,11 @@ def running(*args, **options):
             yield process
         finally:
             process.kill()
+
+
+def open_handles():
+    """How many files and sockets this process has open."""
+    return psutil.Process().num_handles() if sys.platform == "win32" else psutil.Process().num_fds()
 
 
 def free_port():

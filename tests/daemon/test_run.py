@@ -126,8 +126,7 @@ def test_wait_for_holds_the_replay_until_the_last_subscriber_has_its_filters(cli
                 assert events(read_until(subscriber, state="ended")) == events(detected)
 
 
-@unix_only
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM" if os.name == "posix" else "SIGBREAK"])
 def test_a_signal_stops_it_cleanly(name):
     endpoint = free_endpoint()
     with (
@@ -141,7 +140,6 @@ def test_a_signal_stops_it_cleanly(name):
         assert "Traceback" not in daemon.stderr.read()
 
 
-@unix_only
 def test_a_signal_stops_a_replay_that_waits_for_a_stalled_subscriber(clip):
     endpoint = free_endpoint()
     with (

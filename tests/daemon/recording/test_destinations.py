@@ -14,7 +14,7 @@ from kinact.drivers.formats import open_recording, write_recording
 from kinact.drivers.frame import Frame
 from kinact.drivers.replay import Replay
 from tests.daemon.harness import ANY_PORT, PATIENCE, Script, performance, scene, standing, starter
-from tests.support import free_endpoint, kinact, refusal, running
+from tests.support import free_endpoint, kinact, posix_only, refusal, running
 
 OLD = "hall-20200101-000000-000.mcap"
 
@@ -79,6 +79,7 @@ def test_a_folder_resumes_when_there_is_room_and_leaves_no_stubs(tmp_path, monke
     assert caplog.text.count("has paused") == 1
 
 
+@posix_only
 def test_a_file_that_is_deleted_to_make_room_is_followed_by_another(tmp_path):
     frames = scene((2, [standing(1)]))
     folder = Folder(tmp_path, False, "hall")

@@ -4,7 +4,6 @@ from contextlib import closing, contextmanager
 
 import msgspec
 import numpy as np
-import psutil
 import pytest
 import zmq
 
@@ -18,7 +17,7 @@ from kinact.drivers.sensors.sdk2 import Sdk2
 from kinact.drivers.sensors.supervisor import Supervisor
 from kinact.drivers.simulator.performer import Performance
 from tests.drivers.live import FakeKinect, read_until, take, until_state, wait_until
-from tests.support import free_endpoint, kinact, refusal, running
+from tests.support import free_endpoint, kinact, open_handles, refusal, running
 
 
 def message(number, stretch=1):
@@ -76,9 +75,9 @@ def test_no_damage_to_an_envelope_stops_the_source(patient):
 def test_reconnecting_leaks_nothing(monkeypatch):
     monkeypatch.setattr(bridge, "SILENCE", 0.005)
     with BridgeSource(free_endpoint(), Security()) as source:
-        before = psutil.Process().num_fds()
+        before = open_handles()
         assert source.read(1) is None
-        wait_until(lambda: psutil.Process().num_fds() <= before + 2)
+        wait_until(lambda: open_handles() <= before + 2)
 
 
 def test_an_oversized_message_is_never_read_but_counted():

@@ -16,6 +16,7 @@ from kinact.drivers.sensors.freenect2 import Freenect2
 from kinact.drivers.sensors.registry import SensorConfig, open_sensor, supervise
 from kinact.drivers.simulator.performer import Performance
 from tests.drivers.live import CRASH, driver_processes, problem_of, read_until, take, until_state, wait_until
+from tests.support import open_handles
 
 PATIENT = SensorConfig(first_frame=30, stall=30)
 
@@ -100,8 +101,7 @@ def test_a_slow_reader_gets_the_newest_frames_and_a_count_of_the_rest(kinect, mo
 
 def test_memory_and_handles_stay_flat_through_frames_and_restarts(kinect):
     me = psutil.Process()
-    handles = me.num_handles if sys.platform == "win32" else me.num_fds
-    idle = handles(), me.num_threads()
+    idle = open_handles(), me.num_threads()
     with freenect2(PATIENT) as source:
         for _ in range(3):
             take(source, 10)
@@ -113,7 +113,7 @@ def test_memory_and_handles_stay_flat_through_frames_and_restarts(kinect):
         for _ in range(150):
             take(source)
         assert driver.memory_info().rss - resident < 10e6  # Keeping the frames would take 65 MB.
-    wait_until(lambda: handles() <= idle[0] and me.num_threads() <= idle[1])
+    wait_until(lambda: open_handles() <= idle[0] and me.num_threads() <= idle[1])
     assert sys.platform != "linux" or not any("kinact-frames" in region.path for region in me.memory_maps())
 
 
