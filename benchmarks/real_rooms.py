@@ -18,8 +18,8 @@ from kinact.drivers.simulator.sensor import SENSORS
 from kinact.models.perception.segmentation.floor import find_floor
 from kinact.models.perception.segmentation.grid import Grid
 
-#: The rate at which each room is played. The corridor's frames are about three seconds apart, and so no film.
-RATES = {"lab-queue": 4, "corridor": 4, "office": 4, "close-up": 10}
+#: About how many frames a second each room was filmed at, where that is known.
+RATES = {"lab-queue": 4, "corridor": 0.3, "office": 4, "close-up": 10}
 #: The frames that show nobody, model-labelled from the pictures.
 EMPTY = {
     "lab-queue": (*range(14), *range(103, 108)),

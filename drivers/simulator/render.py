@@ -24,8 +24,8 @@ class Renderer:
         self._loss = np.zeros(sensor.shape, np.float32)
         #: The empty room's true depth, in metres.
         self.background = room.draw(camera, sensor.intrinsics, sensor.shape, self._loss)
-        self._rng = np.random.default_rng(seed)
-        self._dullness = _patches(self._rng, sensor)
+        self._rng, self._flicker = np.random.default_rng(seed), np.random.default_rng([seed, 1])
+        self._dullness = _patches(self._flicker, sensor)
 
     def render(
         self, bodies: Iterable[tuple[NDArray, Build]] = (), boxes: tuple[Box, ...] = ()
@@ -49,7 +49,7 @@ class Renderer:
         """The sensor's readings of `background` with more drawn into it, and `owners` with the same outlines."""
         depth, owners = self.sensor.measure(true, owners, self._rng)
         if self._loss.any():
-            lost = 0.6 * self._dullness + 0.4 * _patches(self._rng, self.sensor) < self._loss
+            lost = 0.6 * self._dullness + 0.4 * _patches(self._flicker, self.sensor) < self._loss
             depth *= ~(lost & (true == self.background) & (owners == 0))
         return depth, owners
 

@@ -13,6 +13,8 @@ _MOVED, _CALM = 0.1, 0.25
 _REMEMBERED = 60.0
 #: A body at rest shakes by less than this many metres: its joints' median second difference.
 _SHAKY = 0.04
+#: Hips that jump this many metres further than they could run, in metres a second, were fitted anew.
+_JUMP, _RUNNING = 0.2, 3.0
 
 
 class Life(IntEnum):
@@ -29,12 +31,13 @@ class Liveness:
     def __init__(self) -> None:
         self.life = Life.MOVED
         self._time = self._moved = -math.inf
+        self._last = np.zeros((1, 3), np.float32)
 
     def update(self, person: Person, time: float) -> None:
         if (joints := person.joints) is None:
             return
         elapsed, self._time = time - self._time, time
-        if elapsed == math.inf:
+        if elapsed == math.inf or math.dist(joints[0], self._last[0]) > _JUMP + _RUNNING * elapsed:
             self._last = self._average = self._rest = joints
             self._step, self._jitter = 0 * joints, np.zeros(len(joints))
         share, step = 1 - math.exp(-elapsed / _CALM), joints - self._last
