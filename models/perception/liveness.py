@@ -14,7 +14,7 @@ _REMEMBERED = 60.0
 #: A body at rest shakes by less than this many metres: its joints' median second difference.
 _SHAKY = 0.04
 #: Hips that jump this many metres further than they could run, in metres a second, were fitted anew.
-_JUMP, _RUNNING = 0.2, 3.0
+_JUMP, _RUNNING = 0.15, 2.0
 
 
 class Life(IntEnum):

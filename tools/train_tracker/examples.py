@@ -1,6 +1,7 @@
 """Training examples: rendered bodies, real people seen anew, and things that are not bodies."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -74,7 +75,12 @@ def _rendered_body(poses: Poses, rng: np.random.Generator) -> Iterator[tuple]:
     pose[:, 1] += fallen * rng.uniform(0, 0.08)
     shot = Shot(pose, rng)
     joints = shot.locate(pose)
-    capsules = flesh(joints / stature[1], Build.random(rng)) * stature[1]
+    build = Build.random(rng)
+    if rng.random() < 0.4:  # a winter coat, which hides the neck and joins the arms to the trunk
+        build = replace(
+            build, trunk=rng.uniform(1.2, 1.55), arms=rng.uniform(1.2, 1.6), skirt=rng.uniform(0.1, 0.45)
+        )
+    capsules = flesh(joints / stature[1], build) * stature[1]
     # Skeletons lie a little differently in every body.
     capsules[:, :6] += rng.normal(0, 0.005, (len(capsules), 6))
     shot.add_capsules(capsules)

@@ -19,6 +19,8 @@ FEATURES, HIDDEN, NOTE, SUMMARY = 80, 128, 11, 192
 IMPORTANCE = torch.tensor([0.7, 0.7, 0.7, 1] + [1, 1.3, 1.6, 2] * 2 + [0.7, 1, 1, 0.7] * 2)
 #: A joint is taught to attend to points within about this many metres of the nearest one.
 FOCUS = 0.08
+#: The share of the examples that get stray points.
+STRAYS = 0.3
 
 _MIRRORED_PROBES = [PROBES.tolist().index([row, -column]) for row, column in PROBES.tolist()]
 
@@ -80,12 +82,28 @@ def batch(examples: NDArray, rng: np.random.Generator, thinning: int) -> dict[st
     for name in ("joints", "seen", "trust"):
         fields[name][::2] = fields[name][::2, sk.MIRRORED]
     tensors = {name: torch.from_numpy(values).float() for name, values in fields.items()}
+    _add_strays(tensors, rng)
     warp = np.eye(3) + rng.normal(0, 0.025, (count, 3, 3))
     warp[::2, 0] *= -1
     shift = torch.from_numpy(rng.normal(0, 0.015, (count, 1, 3))).float()
     for name in ("positions", "joints"):
         tensors[name] = tensors[name] @ torch.from_numpy(warp).float() + shift
     return tensors
+
+
+def _add_strays(tensors: dict[str, Tensor], rng: np.random.Generator) -> None:
+    """Give some examples a piece of a thing beside them, as real masks have: it must not make a body a thing."""
+    positions, probes = tensors["positions"], tensors["probes"]
+    things, count = np.flatnonzero(~tensors["trust"].numpy().any(axis=1)), positions.shape[1]
+    for n in np.flatnonzero(rng.random(len(positions)) < STRAYS) if len(things) else ():
+        thing, size = rng.choice(things), rng.integers(2, count // 4)
+        piece = np.s_[(start := rng.integers(count - size)) : start + size]
+        own, place = rng.choice(count, size, replace=False), rng.uniform((-0.6, -1.1, -0.5), (0.6, 0.3, 0.4))
+        strays = positions[thing, piece] - positions[thing, piece].mean(0) + torch.from_numpy(place).float()
+        positions[n, own], probes[n, own] = strays, probes[thing, piece].clone()
+        centre = 0.5 * size / count * strays.mean(0)
+        positions[n] -= centre
+        tensors["joints"][n] -= centre
 
 
 def loss(estimate: Estimate, truth: Mapping[str, Tensor]) -> Tensor:

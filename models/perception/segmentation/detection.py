@@ -17,6 +17,8 @@ from kinact.models.perception.segmentation.view import View
 #: What counts against a candidate at each look, in the units of a body score: that it keeps still, that no
 #: head is to be seen on it, and that its head would be above the image.
 STILL, HEADLESS, CROPPED = 3.0, 2.0, 0.5
+#: What is left of `STILL` for an outline with all the measures of an adult.
+ADULT = 0.25
 #: The height of a chair's back, in metres.
 _CHAIR = 0.97
 #: Metres from the top of a head down to the face, the chest and the lower thighs.
@@ -38,6 +40,13 @@ class Candidate(NamedTuple):
     doubt: float
     #: Whether it has a head at an adult's height, moves, and is no part of the room.
     upright: bool = False
+    #: Those of its cells that are surely one thing, if that is not all of them.
+    core: Cells | None = None
+
+    @property
+    def scored(self) -> Cells:
+        """The cells by which it is judged."""
+        return self.cells if self.core is None else self.cells & self.core
 
 
 def with_heads(view: View, free: Cells, new: Cells, moving: Cells) -> Iterator[Candidate]:
@@ -47,7 +56,7 @@ def with_heads(view: View, free: Cells, new: Cells, moving: Cells) -> Iterator[C
     still is left alone: asked every second for months, noise would make a person of any coat.
     """
     stirred, heads = view.points[:, moving], find_heads(view, free)
-    for top in heads:
+    for top, adult in heads:
         # Movement low down does not count: it may be a chair's.
         lowest = max(top[1] - _CHEST, min(_CHAIR, top[1] - 2 * _FACE))
         near = (np.hypot(stirred[0] - top[0], stirred[2] - top[2]) < LAP) & (stirred[1] > lowest)
@@ -56,7 +65,7 @@ def with_heads(view: View, free: Cells, new: Cells, moving: Cells) -> Iterator[C
             continue
         own = free
         # People who touch share a surface.
-        for other in heads:
+        for other, _ in heads:
             if other is not top and math.dist(top, other) < REACH and other[1] > STANDING:
                 own = own & nearer_to(view, top, other)
         if candidate := under_head(view, own, top):
@@ -64,7 +73,7 @@ def with_heads(view: View, free: Cells, new: Cells, moving: Cells) -> Iterator[C
                 yield candidate
             elif is_new:
                 # Little is seen of somebody who is very close, so their body score is lower.
-                yield candidate._replace(doubt=STILL if top[2] > _FILLING else STILL / 2)
+                yield candidate._replace(doubt=ADULT if adult else STILL if top[2] > _FILLING else STILL / 2)
 
 
 def nearer_to(view: View, head: NDArray, other: NDArray) -> Cells:
@@ -77,8 +86,8 @@ def nearer_to(view: View, head: NDArray, other: NDArray) -> Cells:
 def under_head(view: View, free: Cells, top: NDArray) -> Candidate | None:
     """The body under the top of a head, if the `free` cells hold a chest there."""
     grid, behind = view.stage.grid, _behind(view, top)
-    body = _body(view, grid.blobs(view.depth, free & (view.depth < grid.in_front_of(behind))), top)
-    return Candidate(top, body, behind, 0.0) if body.any() else None
+    body, core = _body(view, grid.blobs(view.depth, free & (view.depth < grid.in_front_of(behind))), top)
+    return Candidate(top, body, behind, 0.0, core=core) if core.any() else None
 
 
 def moving_blobs(view: View, cells: Cells, moving: Cells, room: Depth) -> Iterator[Candidate]:
@@ -134,8 +143,8 @@ def _behind(view: View, top: NDArray) -> Depth:
     return np.maximum(behind, wall * (view.points[1] > max(top[1] - _THIGHS, 0.25)))
 
 
-def _body(view: View, labels: NDArray[np.int32], top: NDArray) -> Cells:
-    """The cells of the body under a head, or none if it has no chest.
+def _body(view: View, labels: NDArray[np.int32], top: NDArray) -> tuple[Cells, Cells]:
+    """The cells of the body under a head, and those of them that hang together with its chest.
 
     The body has the whole of each blob that lies mostly under the head, and of a larger one only that part.
     """
@@ -143,8 +152,8 @@ def _body(view: View, labels: NDArray[np.int32], top: NDArray) -> Cells:
     drop = top[1] - view.points[1]
     under = (labels > 0) & (across < ARMS) & (behind > -LAP) & (behind < 0.8 * TRUNK) & (drop > -0.1)
     column = under & (behind > -TRUNK)
-    if not (column & (across < TRUNK / 2) & (drop < _CHEST)).any():
-        return np.zeros_like(column)
     sizes = np.bincount(labels.ravel())
     mostly = np.bincount(labels[under], minlength=len(sizes)) > 0.6 * sizes
-    return column | (mostly.take(labels) & (np.hypot(across, behind) < REACH))
+    chest = np.bincount(labels[column & (across < TRUNK / 2) & (drop < _CHEST)], minlength=len(sizes)) > 0
+    body = column | (mostly.take(labels) & (np.hypot(across, behind) < REACH))
+    return body, body & chest.take(labels)

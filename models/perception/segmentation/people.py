@@ -170,7 +170,7 @@ class PeopleFinder:
             return []
         judged, masks, refiner = [], [], Refiner(self._grid, view.depth, self._stage.floor_depth, image)
         for candidate in candidates:
-            if mask := refiner.mask(candidate.cells, ~candidate.cells):
+            if mask := refiner.mask(candidate.scored, ~candidate.scored):
                 judged.append(candidate)
                 masks.append(mask)
         return self._evidence.weigh(judged, body_scores(image, self._lens, masks), view.time)

@@ -3,6 +3,8 @@
 All measures are in metres, and leave room for hair, coats, a side view and cells of 3 cm.
 """
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -19,16 +21,23 @@ STANDING = 1.35
 _PITCH = 0.02
 _ACROSS = _PITCH * np.arange(-25, 26)
 _MIDDLE = len(_ACROSS) // 2
-_DOWN = np.array([0.06, 0.1, 0.14, 0.18, 0.22, 0.26, 0.34, 0.42, 0.5, 0.58])
-_SKULL, _NECK, _CHEST = slice(0, 2), slice(1, 6), slice(6, 10)
+_DOWN = np.array([0.06, 0.1, 0.14, 0.18, 0.22, 0.26, 0.34, 0.42, 0.5, 0.58, 0.75, 1.1, 1.3])
+_SKULL, _NECK, _CHEST, _BELLY, _LEGS = slice(0, 2), slice(1, 6), slice(6, 10), 10, slice(11, 13)
 #: A body reaches this many metres in front of its face, and behind it.
 _ARM, _BACK = 0.7, 0.22
 #: Whatever is this far from the face is not the head, though it may be a wall that the head almost touches.
 _CLEAR = 0.15
 
 
-def find_heads(view: View, cells: Cells) -> list[NDArray[np.float32]]:
-    """The tops of the heads among `cells` in level coordinates, highest first."""
+class Head(NamedTuple):
+    """The top of a head in level coordinates. `adult` says that the outline has all the measures of an adult."""
+
+    top: NDArray[np.float32]
+    adult: bool
+
+
+def find_heads(view: View, cells: Cells) -> list[Head]:
+    """The heads among `cells`, highest first."""
     tops = _centred(view, _tops(view, cells))
     if not len(tops):
         return []
@@ -52,10 +61,12 @@ def find_heads(view: View, cells: Cells) -> list[NDArray[np.float32]]:
         & ((widths[:, _CHEST] > 0.17) | hidden[:, _CHEST]).all(axis=1)
         & (shoulders > np.maximum(1.3 * neck, 0.21))
     )
-    heads: list[NDArray[np.float32]] = []
+    heads: list[Head] = []
     for i in sorted(np.flatnonzero(likely), key=lambda i: -tops[i, 1]):
-        if all(np.hypot(*(tops[i] - head)[::2]) > 0.3 for head in heads):
-            heads.append(tops[i])
+        if all(np.hypot(*(tops[i] - head.top)[::2]) > 0.3 for head in heads):
+            tall = view.stage.floor is None or tops[i, 1] > STANDING
+            adult = tall and _has_adult_measures(body[i], hidden[i]) and _is_curved(view, tops[i])
+            heads.append(Head(tops[i], bool(adult)))
     return heads
 
 
@@ -103,3 +114,34 @@ def _runs(filled: NDArray[np.bool_]) -> NDArray[np.bool_]:
     left = np.logical_and.accumulate(filled[..., _MIDDLE::-1], axis=-1)
     right = np.logical_and.accumulate(filled[..., _MIDDLE:], axis=-1)
     return np.concatenate([left[..., :0:-1], right], axis=-1)
+
+
+def _has_adult_measures(body: NDArray[np.bool_], hidden: NDArray[np.bool_]) -> bool:
+    """Whether an outline has a head, a neck, a chest under their middle, a belly, and narrower legs."""
+    widths = body.sum(axis=1) * _PITCH
+    chest = np.median(widths[_CHEST])
+    off_centre = abs(body[_CHEST].sum(axis=0) @ _ACROSS) / body[_CHEST].sum()
+    return bool(
+        0.11 < widths[1] < 0.25
+        and max(0.27, 1.6 * widths[_NECK].min()) < chest < 0.7
+        and off_centre < 0.12
+        and (widths[_BELLY] > 0.2 or hidden[_BELLY])
+        and (widths[_LEGS].min() < 0.9 * widths[_CHEST].max() or hidden[_LEGS].all())
+    )
+
+
+def _is_curved(view: View, top: NDArray) -> bool:
+    """Whether shoulders slope and the chest bulges. A vase on a cupboard has square shoulders and is plumb."""
+    index, _ = view.stage.locate(_sheet(top[None], 0.1 + _PITCH * np.arange(26)))
+    behind = view.points[2].take(index[0]) - top[2]
+    body = _runs((behind > -0.3) & (behind < _BACK))
+    widths = body.sum(axis=1)
+    neck = widths[:10].argmin()
+    spread = (widths[neck:] - widths[neck]) / max(np.median(widths[14:]) - widths[neck], 1)
+    slope = _PITCH * np.count_nonzero(spread[: np.argmax(spread > 0.85)] > 0.2)
+
+    # The breastbone in three bands, of which only the columns with nothing in front of them count.
+    front = np.s_[11:, _MIDDLE - 5 : _MIDDLE + 6]
+    bands = np.median(behind[front].reshape(3, 5, -1), axis=1)
+    clear = (np.abs(bands) < _BACK).all(axis=0)
+    return bool(clear.sum() > 3 and slope > 0 and slope + np.median(np.ptp(bands, axis=0)[clear]) > 0.055)
