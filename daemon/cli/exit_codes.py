@@ -14,10 +14,10 @@ from kinact.drivers.errors import KinactError
 #: EX_CONFIG of sysexits.h. The unit does not restart after it.
 WRONG_SETTINGS = 78
 #: What may mend itself: a port that is still taken, a network that is not up yet, a machine in want.
-PASSING = {
-    *(errno.EADDRINUSE, errno.EADDRNOTAVAIL, errno.ENODEV, errno.ENETDOWN, errno.ENETUNREACH),
-    *(errno.EHOSTUNREACH, errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.ENOMEM, errno.EMFILE, errno.ENFILE),
-}
+PASSING = (
+    *("EADDRINUSE", "EADDRNOTAVAIL", "ENODEV", "ENETDOWN", "ENETUNREACH", "EHOSTUNREACH"),
+    *("ENOSPC", "EDQUOT", "EIO", "ENOMEM", "EMFILE", "ENFILE"),
+)
 
 P = ParamSpec("P")
 
@@ -40,7 +40,11 @@ def exit_on_wrong_settings(command: Callable[P, None]) -> Callable[P, None]:
 
 
 def _may_pass(error: BaseException | None) -> bool:
+    import zmq
+
     if error is None:
         return False
-    passing = isinstance(error, socket.gaierror) or getattr(error, "errno", None) in PASSING
+    names = zmq if isinstance(error, zmq.ZMQError) else errno  # On Windows, their numbers differ.
+    codes = [getattr(names, name) for name in PASSING if hasattr(names, name)]
+    passing = isinstance(error, socket.gaierror) or getattr(error, "errno", None) in codes
     return passing or _may_pass(error.__cause__ or error.__context__)

@@ -1,12 +1,13 @@
 """Dumps for libfreenect's own simulator, and the settings that make the driver play them."""
 
+import sys
 from pathlib import Path
 
 import pytest
 
 from kinact.drivers.sensors.optics import TYPICAL
 
-FAKENECT = next(Path("/usr/lib").glob("*/fakenect/libfreenect.so.0.5"), None)
+FAKENECT = next(Path("/usr/lib").glob("*/fakenect/libfreenect.so.0.5"), None) if sys.platform == "linux" else None
 needs_fakenect = pytest.mark.skipif(FAKENECT is None, reason="Debian's libfreenect0.5 is not installed")
 
 
