@@ -45,6 +45,6 @@ def _may_pass(error: BaseException | None) -> bool:
     if error is None:
         return False
     names = zmq if isinstance(error, zmq.ZMQError) else errno  # On Windows, their numbers differ.
-    codes = [getattr(names, name) for name in PASSING if hasattr(names, name)]
+    codes = [getattr(names, name, getattr(errno, name)) for name in PASSING]
     passing = isinstance(error, socket.gaierror) or getattr(error, "errno", None) in codes
     return passing or _may_pass(error.__cause__ or error.__context__)

@@ -7,7 +7,9 @@ import pytest
 
 from kinact.drivers.sensors.optics import TYPICAL
 
-FAKENECT = next(Path("/usr/lib").glob("*/fakenect/libfreenect.so.0.5"), None) if sys.platform == "linux" else None
+FAKENECT = (
+    next(Path("/usr/lib").glob("*/fakenect/libfreenect.so.0.5"), None) if sys.platform == "linux" else None
+)
 needs_fakenect = pytest.mark.skipif(FAKENECT is None, reason="Debian's libfreenect0.5 is not installed")
 
 
