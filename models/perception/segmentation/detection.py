@@ -17,8 +17,8 @@ from kinact.models.perception.segmentation.view import View
 #: What counts against a candidate at each look, in the units of a body score: that it keeps still, that no
 #: head is to be seen on it, and that its head would be above the image.
 STILL, HEADLESS, CROPPED = 3.0, 2.0, 0.5
-#: What is left of `STILL` for an outline with all the measures of an adult.
-ADULT = 0.25
+#: What counts for it: an outline with all the measures of an adult, and having walked in upright.
+ADULT, UPRIGHT = 2.0, 2.0
 #: The height of a chair's back, in metres.
 _CHAIR = 0.97
 #: Metres from the top of a head down to the face, the chest and the lower thighs.
@@ -40,8 +40,14 @@ class Candidate(NamedTuple):
     doubt: float
     #: Whether it has a head at an adult's height, moves, and is no part of the room.
     upright: bool = False
+    adult: bool = False
     #: Those of its cells that are surely one thing, if that is not all of them.
     core: Cells | None = None
+
+    @property
+    def prior(self) -> float:
+        """What is added to its body score."""
+        return ADULT * self.adult + UPRIGHT * self.upright - self.doubt
 
     @property
     def scored(self) -> Cells:
@@ -70,10 +76,12 @@ def with_heads(view: View, free: Cells, new: Cells, moving: Cells) -> Iterator[C
                 own = own & nearer_to(view, top, other)
         if candidate := under_head(view, own, top):
             if view.area(candidate.cells & moving & (view.points[1] > lowest)) > STIR:
-                yield candidate
+                yield candidate._replace(adult=adult)
             elif is_new:
-                # Little is seen of somebody who is very close, so their body score is lower.
-                yield candidate._replace(doubt=ADULT if adult else STILL if top[2] > _FILLING else STILL / 2)
+                # Stillness says little against an adult's outline, or where so little is seen that scores are low.
+                yield candidate._replace(
+                    doubt=STILL / 8 if adult else STILL if top[2] > _FILLING else STILL / 2, adult=adult
+                )
 
 
 def nearer_to(view: View, head: NDArray, other: NDArray) -> Cells:

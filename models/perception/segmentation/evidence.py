@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from kinact.models.perception.segmentation.detection import Candidate
 
-#: The sum of body scores, less the candidate's doubt, that makes a person, and the lowest that the sum sinks.
+#: The sum of body scores, with the candidate's prior, that makes a person, and the lowest that the sum sinks.
 _ENOUGH, _LEAST = 5.0, -8.0
 #: Candidates within this many metres of each other are the same thing.
 _SAME = 0.5
@@ -45,7 +45,7 @@ class Evidence:
         people = []
         for candidate, score in zip(candidates, scores, strict=True):
             entry = self._take(candidate, time)
-            entry.total = max(entry.total + score - candidate.doubt, _LEAST)
+            entry.total = max(entry.total + score + candidate.prior, _LEAST)
             entry.path = [*entry.path[-4 * _LOOKS :], candidate.top] if candidate.upright else []
             if entry.total < _ENOUGH and not _has_walked(entry.path):
                 self._sums.append(entry)

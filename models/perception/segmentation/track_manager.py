@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinact.drivers.frame import MAX_PEOPLE
-from kinact.models.perception.segmentation.detection import Candidate, nearer_to
+from kinact.models.perception.segmentation.detection import ADULT, Candidate, nearer_to
 from kinact.models.perception.segmentation.grid import FAR, Cells
 from kinact.models.perception.segmentation.motion import STIR
 from kinact.models.perception.segmentation.shapes import STANDING, find_heads
@@ -75,6 +75,8 @@ class TrackManager:
             self.tracks.append(track)
         else:
             return False
+        if candidate.adult:
+            track.outlined = time
         if candidate.upright:
             track.headed = track.walked = time
         self.owners[candidate.cells] = self.tracks.index(track)
@@ -85,7 +87,9 @@ class TrackManager:
         for track in self.tracks:
             if track.id in scores:
                 track.score = scores[track.id]
-                weight = track.score - _UNMOVED * (not track.moved)
+                weight = (
+                    track.score - _UNMOVED * (not track.moved) + ADULT * (time - track.outlined < _HEADED)
+                )
                 if weight < _PLAINLY_NOT:
                     weight *= 2
                 elif time - track.headed < _HEADED and time - track.walked < _WALKED:
@@ -106,11 +110,13 @@ class TrackManager:
     def second_heads(self, view: View) -> Iterator[Candidate]:
         """Measure each track's head. Where one holds two, the part under the other may be somebody else."""
         present = [track for track in self.tracks if track.seen == view.time]
-        heads = [head.top for head in find_heads(view, self.owned)] if present else []
-        nearest = [min(present, key=lambda track: _gap(track, head)) for head in heads]
+        heads = find_heads(view, self.owned) if present else []
+        nearest = [min(present, key=lambda track: _gap(track, head.top)) for head in heads]
         for track in present:
-            own = [head for head, other in zip(heads, nearest, strict=True) if other is track]
-            own.sort(key=lambda head: _gap(track, head))
+            found = [head for head, other in zip(heads, nearest, strict=True) if other is track]
+            own = sorted((head.top for head in found), key=lambda top: _gap(track, top))
+            if any(head.adult for head in found):
+                track.outlined = view.time
             if own:
                 track.stature, track.headed = max(track.stature, float(own[0][1])), view.time
                 if _gap(track, own[0]) > TRUNK and own[0][1] > STANDING:

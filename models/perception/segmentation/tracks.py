@@ -49,9 +49,10 @@ class Target:
     #: The last body score, and whether they have ever moved.
     score: float = 0.0
     moved: bool = False
-    #: When they last went at a walking pace, and when a head was last seen on them.
+    #: When they last went at a walking pace, and last showed a head, and the outline of an adult.
     walked: float = -math.inf
     headed: float = -math.inf
+    outlined: float = -math.inf
     #: The middle of their cells, in level coordinates.
     centre: NDArray[np.float32] = field(default_factory=lambda: np.zeros(3, np.float32))
     velocity: NDArray[np.float32] = field(default_factory=lambda: np.zeros(2, np.float32))
