@@ -90,8 +90,8 @@ class TrackManager:
                 weight = (
                     track.score - _UNMOVED * (not track.moved) + ADULT * (time - track.outlined < _HEADED)
                 )
-                if weight < _PLAINLY_NOT:
-                    weight *= 2
+                if track.score < _PLAINLY_NOT:
+                    weight = 2 * track.score
                 elif time - track.headed < _HEADED and time - track.walked < _WALKED:
                     weight = max(weight, _BEARER)
                 # Somebody who comes out from behind something counts again at once.
