@@ -1,6 +1,7 @@
 """The console's process, through its sockets."""
 
 import base64
+import os
 import signal
 import socket
 
@@ -134,7 +135,7 @@ def test_a_failed_training_says_why_and_changes_nothing(served, folder):
     with served.watching() as watcher:
         served.call("training/start")
         state = watcher.until(lambda state: state["training"]["state"] != "running")
-        assert "wave/broken.csv" in state["training"]["error"]
+        assert f"wave{os.sep}broken.csv" in state["training"]["error"]
         broken.unlink()
         served.call("training/start")
         served.call("training/stop")
