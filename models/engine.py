@@ -48,12 +48,10 @@ class _Watched:
     announced: tuple[str | None, float] = None, 0.0
 
 
-class _Observed(NamedTuple):
-    """A frame whose decisions are yet to be made: who left, and for the others whether they are new."""
-
-    frame: Frame
-    left: list[_Watched]
-    people: list[tuple[_Watched, Person, bool, Observation | None, PostureChange | None]]
+#: A frame whose decisions are yet to be made, who has left, and for the others whether they are new.
+_Observed = tuple[
+    Frame, list[_Watched], list[tuple[_Watched, Person, bool, Observation | None, PostureChange | None]]
+]
 
 
 def _events_only(topic: str) -> bool:
@@ -159,11 +157,12 @@ class Engine:
     def _recognise(self, frames: Iterable[Frame | None]) -> list[Message]:
         """Observe every frame, weigh all observations in one go, and then decide frame by frame."""
         observations: list[Observation] = []
-        block = [self._observe(frame, observations) for frame in frames if frame is not None]
+        postures = self._wants("posture/")
+        block = [self._observe(frame, observations, postures) for frame in frames if frame is not None]
         if not block:
             return []
         evidence = iter(weigh(self.model, observations) if observations else ())
-        factory, wants = self.factory, self._wants
+        factory, wanted = self.factory, {}
         messages, self._overdue = self._overdue, []
         for frame, left, people in block:
             factory.time, decisions = float(frame.time), {}
@@ -171,6 +170,12 @@ class Engine:
                 messages += self._farewells(left)
             for watched, person, new, observation, change in people:
                 watched.person = person
+                if person.id not in wanted:
+                    wanted[person.id] = (
+                        self._wants(f"state/{person.id}/"),
+                        self._wants(f"skeleton/{person.id}/"),
+                    )
+                states, skeletons = wanted[person.id]
                 if new:
                     messages.append(factory.presence(person, "enter"))
                 if change is not None:
@@ -179,18 +184,19 @@ class Engine:
                     decision = decisions[person.id] = watched.recogniser.decide(observation, next(evidence))
                     if decision.events:
                         messages += self._told(watched, decision.events)
-                    if wants(f"state/{person.id}/"):
+                    if states:
                         messages.append(factory.state(person, decision, self.model.labels))
-                if person.joints is not None and wants(f"skeleton/{person.id}/"):
+                if skeletons and person.joints is not None:
                     messages.append(factory.skeleton(person, person.joints))
         self.latest = Snapshot(frame, decisions, self.model.labels)
         return messages
 
-    def _observe(self, frame: Frame, observations: list[Observation]) -> _Observed:
+    def _observe(self, frame: Frame, observations: list[Observation], postures: bool) -> _Observed:
         left = self._forget() if frame.cut else []
         people, ids = self._selection.update(frame)
-        observed = _Observed(frame, left + self._keep_only(ids), [])
-        postures, floor = self._wants("posture/"), self._perception.floor
+        if self._watched.keys() != ids:
+            left += self._keep_only(ids)
+        observed, floor = [], self._perception.floor if postures else None
         for person in people:
             if new := person.id not in self._watched:
                 recogniser = Recogniser(self.model, self._rules, frame.time)
@@ -199,8 +205,8 @@ class Engine:
             if (observation := watched.recogniser.observe(frame, person)) is not None:
                 observations.append(observation)
             change = watched.posture.update(frame, person, floor) if postures else None
-            observed.people.append((watched, person, new, observation, change))
-        return observed
+            observed.append((watched, person, new, observation, change))
+        return frame, left, observed
 
     def _told(self, watched: _Watched, events: Sequence[Event]) -> list[Message]:
         """The messages of those events that are news, and wanted."""

@@ -25,6 +25,8 @@ class Readout:
         self.lags = np.flatnonzero(np.abs(changes).max(axis=0) > 1e-12)
         self.weights = changes[:, self.lags]
         self.reach = int(self.lags[-1])
+        #: Where the prefix sums are that it needs, for each place in a `RunningSums` that the newest may have.
+        self.lagged = list(np.arange(2 * self.reach + 2)[:, None] - self.lags)
 
     def history(self, first: NDArray) -> NDArray:
         """Prefix sums of a past in which every row was `first`."""
@@ -36,7 +38,8 @@ class Readout:
 
     def at(self, sums: NDArray, at: NDArray) -> NDArray:
         """The sums (len(at), K, C) from prefix sums whose first `reach + 1` are history."""
-        return self.weights @ sums.take(at[:, None] + (self.reach + 1 - self.lags), axis=0)
+        lagged = sums.take(at + (self.reach + 1 - self.lags)[:, None], axis=0)
+        return self.weights.dot(lagged.reshape(len(lagged), -1)).reshape(-1, *lagged.shape[1:]).swapaxes(0, 1)
 
 
 def _continued(sums: NDArray, rows: NDArray) -> NDArray:
@@ -53,18 +56,17 @@ class RunningSums:
         self._readout = readout
         self._sums = np.empty((0, 0))
         self._newest = -1
-        self._backwards = -1 - readout.lags
+        self._lagged = readout.lagged
 
-    def push(self, row: NDArray) -> None:
-        """Add the next row (C,)."""
-        if self._newest + 1 == len(self._sums):
-            self._sums, self._newest = np.concatenate([self._kept(row)] * 2), self._readout.reach
-        np.add(self._sums[self._newest], row, out=self._sums[self._newest + 1])
-        self._newest += 1
-
-    def read(self, out: NDArray | None = None) -> NDArray:
-        """The sums (K, C) that end with the newest row."""
-        return self._readout.weights.dot(self._sums[: self._newest + 1].take(self._backwards, axis=0), out)
+    def push(self, row: NDArray) -> NDArray:
+        """Add the next row (C,), and return the sums (K, C) that end with it."""
+        sums, newest = self._sums, self._newest + 1
+        if newest == len(sums):
+            sums = self._sums = np.concatenate([self._kept(row)] * 2)
+            newest = self._readout.reach + 1
+        np.add(sums[newest - 1], row, sums[newest])
+        self._newest = newest
+        return self._readout.weights.dot(sums.take(self._lagged[newest], 0))
 
     def extend(self, rows: NDArray) -> NDArray:
         """Add rows (T, C), and return the sums (T, K, C) that end with each."""

@@ -49,9 +49,11 @@ class Cleaner:
 
 def complete(person: Person, joints: NDArray[np.float32], previous: NDArray[np.float32] | None) -> Person:
     """Carry each missing joint along with its parent, as it was last seen."""
-    if np.abs(joints).max() < MAX_RANGE and np.count_nonzero(joints[:, 2]) == JOINTS:
+    if np.vdot(joints, joints) < MAX_RANGE**2 and np.count_nonzero(joints[:, 2]) == JOINTS:
         return person
     known = (np.abs(joints) < MAX_RANGE).all(axis=1) & (joints != 0).any(axis=1)
+    if known.all():
+        return person
     if known.sum() < MIN_JOINTS:
         return replace(person, joints=None, confidence=None)
 

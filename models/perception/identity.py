@@ -23,10 +23,9 @@ class Identities:
 
     def name(self, time: float, people: tuple[Person, ...]) -> tuple[Person, ...]:
         """The people of the next frame, who have different ids, under their lasting ones."""
-        ours, seen = self._ours, self._seen
-        if any(person.id not in ours for person in people) or len(ours) > len(people):
+        if len(self._ours) > len(people) or [person for person in people if person.id not in self._ours]:
             self._admit(time, people)
-            ours, seen = self._ours, self._seen
+        ours, seen = self._ours, self._seen
         renamed = False
         for person in people:
             seen[ours[person.id]] = time, person.joints

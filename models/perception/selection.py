@@ -53,8 +53,8 @@ class Selection:
 
     def update(self, frame: Frame) -> tuple[list[Person], Collection[int]]:
         """The watched people in this frame, and the ids of all who are watched, those in their grace too."""
-        inside = [person for person in frame.people if self._admits(person)]
-        present = self._present
+        zone, present = self._zone, self._present
+        inside = [p for p in frame.people if zone is None or zone.holds(p, ZONE_MARGIN * (p.id in present))]
         for person in inside:
             present[person.id] = frame.time, person
         if len(present) > len(inside):
@@ -70,9 +70,6 @@ class Selection:
 
     def reset(self) -> None:
         self._present, self._liveness, self._nearest = {}, {}, None
-
-    def _admits(self, person: Person) -> bool:
-        return self._zone is None or self._zone.holds(person, ZONE_MARGIN * (person.id in self._present))
 
     def _liveliest(self, inside: list[Person], time: float) -> list[int]:
         """Those present who are likeliest to be people, in the order of their arrival."""

@@ -137,5 +137,4 @@ class WordStream:
             self._posture = self._descriptor.posture(self._sampler.maps)
         for _ in range(ticks - 1):
             self._sums.push(self._nothing)
-        self._sums.push(row)
-        return self._descriptor.vector(self._sums.read(), self._posture)
+        return self._descriptor.vector(self._sums.push(row), self._posture)

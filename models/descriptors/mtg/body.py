@@ -66,6 +66,8 @@ HAND_VECTORS = slice(_indices("arm")[0], _indices("arm")[1] + 1)
 _SPANS = np.eye(len(_VECTORS))[:, _indices("arm", "leg", "hands", "ankles", "head to hand", "head")]
 _SPANS[_indices("head", "upper arm", "forearm"), -1] = np.array([1.0, 0.5, 0.5, 0.5, 0.5]) / 1.2
 _SPLIT = 3 * len(_VECTORS)
+# As plain matrix products, the vectors and their squared lengths cost a fraction of what stacked ones do.
+_FLAT_VECTORS, _TRIPLES = np.kron(_VECTORS.T, np.eye(3)), np.kron(np.eye(len(_VECTORS)), np.ones((3, 1)))
 #: Where a measurement holds the upward axis, the rightward axis and the size, which fix the body's frame.
 BEARING = np.array([*range(_SPLIT - 6, _SPLIT), -1])
 #: Where it holds the spans, and how far head and legs rise or hang along the camera's own vertical.
@@ -87,8 +89,9 @@ def lengths(vectors: NDArray) -> NDArray:
 
 def measure(joints: NDArray) -> NDArray:
     """The vectors, in the camera's frame, and the spans of joints (..., 20, 3), flattened to (..., C)."""
-    vectors = _VECTORS @ joints
-    return np.concatenate([vectors.reshape(*joints.shape[:-2], -1), lengths(vectors).dot(_SPANS)], axis=-1)
+    vectors = joints.reshape(*joints.shape[:-2], -1).dot(_FLAT_VECTORS)
+    spans = np.sqrt((vectors * vectors).dot(_TRIPLES)).dot(_SPANS)
+    return np.concatenate([vectors, spans], axis=-1)
 
 
 def limbs(measured: NDArray) -> NDArray:

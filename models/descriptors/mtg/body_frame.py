@@ -48,11 +48,14 @@ _TREND = Readout(stretches(TREND_BORDERS))
 
 def window_vector(pose: NDArray, trend: NDArray) -> NDArray:
     """The vectors (N, D) of the sums of poses and of motion, each (N, K, C)."""
-    flat = (*pose.shape[:-2], -1)
-    trend += VOTE_FLOOR
-    return np.concatenate(
-        [pose.reshape(flat), np.sqrt(trend, dtype=np.float32).reshape(flat)], axis=-1, dtype=np.float32
-    )
+    split = pose[0].size
+    vectors = np.empty((len(pose), split + trend[0].size), np.float32)
+    vectors[:, :split].reshape(pose.shape)[:] = pose
+    roots = vectors[:, split:]
+    roots.reshape(trend.shape)[:] = trend
+    roots += VOTE_FLOOR
+    np.sqrt(roots, roots)
+    return vectors
 
 
 def _rows(measured: NDArray, past: Past) -> tuple[NDArray, NDArray]:

@@ -21,9 +21,11 @@ def votes(steps: NDArray) -> NDArray:
 
     The two nearest directions each get the step's length times its cosine, which is their dot product.
     """
-    along = steps @ _BALLOT
-    along *= along >= np.sort(along)[..., -2:-1]
-    return along
+    along = steps.reshape(-1, 3).dot(_BALLOT)
+    ranked = along.copy()
+    ranked.sort()
+    along *= along >= ranked[:, -2:-1]
+    return along.reshape(*steps.shape[:-1], len(DIRECTIONS))
 
 
 def trend(joints: NDArray) -> NDArray:

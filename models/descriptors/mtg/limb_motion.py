@@ -40,6 +40,8 @@ class LimbMotion(BodyMtg):
     """
 
     name = "limb-3dmtg"
+    hidden = (192, 96)
+    window_share = 0.3
 
     def row(self, joints: NDArray) -> NDArray:
         return joints
@@ -47,7 +49,8 @@ class LimbMotion(BodyMtg):
     def describe(self, rows: NDArray, past: Past) -> NDArray:
         sums, count = past(_SMOOTH, body.measure(rows)), len(rows)
         size = sums[:, 3, -1:] + body.TINY
-        turned = body.limbs(sums[:, :3]) @ body.frames(sums[:, 3])[:, None]
+        limbs = body.limbs(sums[:, :3])
+        turned = (limbs.reshape(count, -1, 3) @ body.frames(sums[:, 3])).reshape(limbs.shape)
         steps = turned[:, 1, : body.MOVERS]
         pose = (
             turned[:, 0, 1 : body.MOVERS].reshape(count, -1),

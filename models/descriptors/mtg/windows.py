@@ -1,6 +1,7 @@
 """What the skeleton descriptors share: one computation serves a whole track, a block of frames and a crowd."""
 
 from abc import abstractmethod
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Protocol
 
@@ -28,13 +29,18 @@ def whole_track(at: NDArray | None = None) -> Past:
     return past
 
 
+class _Sums(dict[Readout, RunningSums]):
+    def __missing__(self, readout: Readout) -> RunningSums:
+        return self.setdefault(readout, RunningSums(readout))
+
+
 class JointStream:
     """One person's clock, and their running sums for each readout."""
 
     def __init__(self, descriptor: "JointWindows") -> None:
         self._row = descriptor.row
         self._ticker = Ticker()
-        self.sums: dict[Readout, RunningSums] = {}
+        self.sums = _Sums()
 
     def push(self, time: float, observation: NDArray) -> list[NDArray] | None:
         """The rows of the ticks that joints (20, 3) complete."""
@@ -59,24 +65,25 @@ class JointWindows(Descriptor):
 
     def vectors(self, pushed: Sequence[tuple[JointStream, list[NDArray]]]) -> NDArray:
         rows: list[NDArray] = []
-        owners: dict[JointStream, list[int]] = {}
+        owners: dict[JointStream, list[int]] = defaultdict(list)
         ends = []
         for stream, ticks in pushed:
-            owners.setdefault(stream, []).extend(range(len(rows), len(rows) + len(ticks)))
-            rows += ticks
+            for tick in ticks:
+                owners[stream].append(len(rows))
+                rows.append(tick)
             ends.append(len(rows) - 1)
 
         def past(readout: Readout, rows: NDArray, last: bool = False) -> NDArray:
-            sums = np.empty((len(rows), len(readout.weights), rows.shape[1]))
-            for stream, own in owners.items():
-                running = stream.sums.get(readout) or stream.sums.setdefault(readout, RunningSums(readout))
-                if len(own) == 1:
-                    running.push(rows[own[0]])
-                    running.read(sums[own[0]])
-                elif len(owners) == 1:
-                    sums = running.extend(rows)
-                else:
-                    sums[own] = running.extend(rows[own])
+            if len(rows) == 1:
+                return stream.sums[readout].push(rows[0])[None]
+            if len(rows) == len(owners):
+                return np.array([own.sums[readout].push(row) for own, row in zip(owners, rows, strict=True)])
+            if len(owners) == 1:
+                sums = stream.sums[readout].extend(rows)
+            else:
+                sums = np.empty((len(rows), len(readout.weights), rows.shape[1]))
+                for own, indices in owners.items():
+                    sums[indices] = own.sums[readout].extend(rows[indices])
             return sums[ends] if last and len(ends) < len(rows) else sums
 
         return self.describe(np.array(rows), past)

@@ -24,10 +24,9 @@ def test_running_sums_apply_their_kernels_to_the_past(seed, length, count):
     rng = np.random.default_rng(seed)
     kernels, rows = rng.normal(size=(3, length)), rng.normal(size=(count, 2))
     sums = RunningSums(Readout(kernels))
-    for row in rows:
-        sums.push(row)
+    *_, last = map(sums.push, rows)
     expected = kernels @ rows[np.maximum(count - 1 - np.arange(length), 0)]
-    assert np.allclose(sums.read(), expected)
+    assert np.allclose(last, expected)
     assert np.allclose(Readout(kernels).over(rows, np.array([count - 1]))[0], expected)
 
 

@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -69,9 +71,10 @@ def sums_after(times, poses, lengths, samples):
     descriptor = camera_frame.Mtg(windows)
     stream = descriptor.stream()
     pushed = [(stream, stream.push(time, pose)) for time, pose in zip(times, poses, strict=True)]
-    for first in range(0, len(pushed), 25):
-        descriptor.vectors(pushed[first : first + 25])
-    return stream.sums[windows.trend].read(), stream.sums[windows.geometry].read()
+    with patch.object(histograms, "combine", wraps=histograms.combine) as combine:
+        for first in range(0, len(pushed), 25):
+            descriptor.vectors(pushed[first : first + 25])
+    return (part[-1] for part in combine.call_args.args[:2])
 
 
 def assert_windows_match(times, clip, lengths, samples):
