@@ -1,5 +1,6 @@
 """One person over time: the unit that descriptors and training work on."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinact.drivers.frame import Frame, Input, Person
+from kinact.models.perception.occlusion import HiddenLimbs
 from kinact.models.perception.pipeline import Perception
 
 #: Streams are described on a grid of this many ticks a second, whatever the sensor's own rate.
@@ -96,11 +98,13 @@ def read_tracks(frames: Iterable[Frame], inputs: frozenset[Input], max_gap: floa
     perception = Perception(track="skeleton" in inputs)
     runs: list[tuple[int, list[tuple[float, NDArray | None, NDArray | None]]]] = []
     current: dict[int, list[tuple[float, NDArray | None, NDArray | None]]] = {}
+    limbs: dict[int, HiddenLimbs] = defaultdict(HiddenLimbs)
     for frame in filter(None, map(perception.process, frames)):
         if frame.cut:
             current.clear()
+            limbs.clear()
         for person in frame.people:
-            joints = person.joints if "skeleton" in inputs else None
+            joints = limbs[person.id].fill(frame.time, person) if "skeleton" in inputs else None
             cloud = observe("depth", frame, person) if "depth" in inputs else None
             if joints is None and cloud is None:
                 continue

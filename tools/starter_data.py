@@ -6,6 +6,7 @@ A motion that resembles a label without being it is left out. Only what is clear
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from scipy.signal import find_peaks
@@ -15,6 +16,7 @@ from kinact.drivers import skeleton as s
 from kinact.drivers.formats.labels import BACKGROUND
 from kinact.models.track import Track
 from kinact.models.training.examples import Example
+from tools.everyday_data import EVERYDAY, marked
 
 #: Stands for either swipe: the direction is read from the motion, as the sets' names mislead.
 SWIPE = "swipe"
@@ -24,6 +26,7 @@ def _numbered(**actions: tuple[int, ...]) -> dict[str, str]:
     return {f"a{number:02}": label for label, numbers in actions.items() for number in numbers}
 
 
+_CHAIR = {"sit_down": "sit_down", "stand_up": "stand_up"}
 #: Patterns for each set's own labels. Whatever none matches is left out.
 LABELS = {
     "utd-mhad": _numbered(
@@ -51,6 +54,20 @@ LABELS = {
         "throw.*": "throw", "punch": "punch",
         "(raise|put|walk|run|jump|do-two|draw|make|fly|swim|climb).*": BACKGROUND,
     },
+    "smartfall": {
+        "fall": "fall", "wave": "wave", **_CHAIR, "drink|jacket|pick_up|step_up|sweep|walk|wash_hands": BACKGROUND,
+    },
+    "msr-daily": {
+        **_CHAIR, "drink|eat|guitar|laptop|lie_down|phone|play_game|read|sit_still|vacuum|walk|write": BACKGROUND,
+    },
+    "n-ucla": {**_CHAIR, "throw": "throw", "carry|drop_trash|pick_up.*|put_on|take_off|walk": BACKGROUND},
+    "kard": {
+        **_CHAIR, "bend": "bow", "clap": "clap", ".*kick": "kick", "high_throw": "throw",
+        "high_arm_wave|two_hand_wave": "wave", "horizontal_arm_wave": SWIPE,
+        "catch_cap|draw.*|drink|phone|take_umbrella|walk": BACKGROUND,
+    },
+    "walking": {"walk": BACKGROUND},
+    "ui-prmd": {**_CHAIR, "deep_squat": "squat", "hurdle_step|.*lunge|shoulder.*": BACKGROUND},
 }  # fmt: skip
 #: An MSRC-12 file repeats one gesture ten times. Only so many are used, lest that set drown the others.
 MSRC12_REPEATS = 3
@@ -105,6 +122,7 @@ SOURCES: dict[str, Callable[[], list[Example]]] = {
     "msrc12": _msrc12,
     "florence3d": _florence,
     "kinder-gator": _kinder_gator,
+    **{name: partial(marked, name) for name in (*EVERYDAY, "ui-prmd")},
 }
 
 

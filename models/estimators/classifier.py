@@ -85,7 +85,7 @@ class ActionClassifier(ClassifierMixin, ClipEstimator):
             Example.clip(name, track, str(classes[index]), person)
             for (name, _), track, index, person in zip(clips, tracks, indices, people, strict=True)
         ]
-        choices = dataset.Choices(*map(_labels, (self.poses, self.mirror, self.no_mirror)))
+        choices = dataset.Choices(_labels(self.poses), _labels(self.mirror), _labels(self.no_mirror))
         self._training = examples, self.recipe, choices, seed_of(self.random_state), self.effort
         self._model: Model | None = None
         self._learn_clips(kind, classes)

@@ -8,7 +8,9 @@ from kinact.models.motion import LANDMARKS, STILL
 #: The seconds before and after an estimate in which the motion is searched.
 REACH = 0.6, 0.3
 #: How much a second's distance from the estimate counts against a moment, beside its speed as a share of the top.
-PULL = 0.5
+PULL = 1.0
+#: Below this share of the top speed, all is rest alike.
+REST = 0.3
 
 
 def nearest_pause(times: NDArray, joints: NDArray, estimate: float) -> float:
@@ -18,5 +20,5 @@ def nearest_pause(times: NDArray, joints: NDArray, estimate: float) -> float:
     points = joints[:, LANDMARKS]
     speed = np.linalg.norm(points[3:] - points[:-3], axis=-1).max(axis=1) / (times[3:] - times[:-3])
     moments = (times[3:] + times[:-3]) / 2
-    share = np.maximum(speed, STILL) / max(speed.max(), 3 * STILL)
+    share = np.maximum(speed / max(speed.max(), STILL / REST), REST)
     return float(moments[np.argmin(share + PULL * np.abs(moments - estimate))])

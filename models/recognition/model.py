@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -66,7 +66,7 @@ class Model:
     thresholds: Mapping[str, float]
     #: How many stages of an action the stream's networks tell apart.
     stages: int = 1
-    #: The slope and the intercept that take the log-odds of a label as it fires to those of its being right.
+    #: The slope and the intercept that take the log-odds of an event's certainty to those of its being right.
     calibration: tuple[float, float] = 1.0, 0.0
     #: The model that knows the last `kept` of the gestures. It shares the skeleton branch's windows.
     base: "Model | None" = None
@@ -109,11 +109,15 @@ class Model:
         if self.base is None or track.joints is None:
             return np.pad(scores, (0, self.kept))
         # Neither classifier of clips can say "none of mine", so the stream's network chooses between them.
-        played, branch = track.on_ticks(), self.branches["skeleton"]
-        windows = branch.descriptor.windows(played, np.arange(len(played.times)))
-        taught = self.evidence(self.logits("skeleton", windows))[:, : self._taught].max()
+        taught = self.peaks(track)[: self._taught].max()
         built_in = self.base.classify(track)[self._kept_indices]
         return np.concatenate([taught * scores, (1 - taught) * built_in / built_in.sum()])
+
+    def peaks(self, track: Track) -> NDArray:
+        """Each label's highest probability as a short track with a skeleton is played."""
+        played = track.on_ticks()
+        windows = self.branches["skeleton"].descriptor.windows(played, np.arange(len(played.times)))
+        return self.evidence(self.logits("skeleton", windows))[:, : len(self.gestures)].max(axis=0)
 
     def logits(self, kind: Input, vectors: NDArray) -> NDArray:
         """What one input's networks make of windows (N, D): this model's own logits, and then its base's."""
@@ -148,18 +152,14 @@ class Model:
         parts = own.dot(matrix).reshape(len(own), 2, -1), built_in * own[:, -1:, None]
         return np.concatenate(parts, axis=2).reshape(len(own), -1)
 
-    def threshold(self, index: int, inputs: str) -> float:
-        """The probability at which a label fires by default, given the `inputs_key` of what is seen."""
-        return (
-            self.base.thresholds["skeleton"]
-            if self.base and index >= self._taught
-            else self.thresholds[inputs]
-        )
+    def owner(self, index: int) -> "Model":
+        """The model whose weights, threshold and calibration serve a label: this one, or its base."""
+        return self.base if self.base and index >= self._taught else self
 
-    def chance(self, index: int, probability: float) -> float:
-        """The chance that an event is right, if its label had this probability as it fired."""
-        slope, intercept = (self.base if self.base and index >= self._taught else self).calibration
-        odds = (probability + 1e-6) / (1 + 1e-6 - probability)
+    def chance(self, index: int, certainty: float) -> float:
+        """The chance that an event is right, if the spotter was this certain of it."""
+        slope, intercept = self.owner(index).calibration
+        odds = (certainty + 1e-6) / (1 + 1e-6 - certainty)
         return 1 / (1 + math.exp(-intercept) * odds**-slope)
 
     @property
@@ -177,3 +177,10 @@ def shares_windows(branches: Mapping[Input, Branch], base: Model) -> bool:
         own["skeleton"].descriptor.name if "skeleton" in own else None for own in (branches, base.branches)
     )
     return len(set(both)) == 1 and "skeleton" in branches
+
+
+def keeping(model: Model, base: Model, labels: Iterable[str]) -> Model:
+    """A model that also knows some labels of `base`. One that it has itself stays its own."""
+    wanted = set(labels).difference(model.labels)
+    kept = tuple(gesture for gesture in base.gestures if gesture.label in wanted)
+    return replace(model, gestures=model.gestures + kept, base=base, kept=len(kept)) if kept else model

@@ -25,6 +25,8 @@ from kinact.models.track import MAX_GAP, RATE, observe
 
 #: An action that starts within this many seconds of the end of the last, which had its label, repeats that.
 IN_A_ROW = 10.0
+#: The seconds by which the network sees an action's end late.
+END_LAG = 0.05
 
 
 @dataclass(slots=True, eq=False)
@@ -124,7 +126,7 @@ class Recogniser:
             self._action = Action(gesture.label, min(self._start(candidate), time))
         action = self._action
         if step == "fire":
-            action.score = self._model.chance(candidate.label, self._spotter.evidence[candidate.label])
+            action.score = self._model.chance(candidate.label, candidate.certainty)
             poses = [joints for when, joints in self._poses if when >= action.start]
             action.side = side(np.array(poses), gesture.limbs) if poses and gesture.limbs else None
             if last.label == action.label and action.start - (last.end or time) <= IN_A_ROW:
@@ -146,9 +148,6 @@ class Recogniser:
         return nearest_pause(
             np.array([t for t, _ in near]), np.array([joints for _, joints in near]), estimate
         )
-
-
-END_LAG = 0.1
 
 
 def weigh(model: Model, observations: Sequence[Observation]) -> NDArray:

@@ -9,7 +9,7 @@ import msgspec
 
 from kinact.drivers.errors import KinactError
 from kinact.models.recognition.model import Model
-from kinact.models.recognition.spotter import Rule
+from kinact.models.recognition.spotter import OPENING, Rule
 
 log = logging.getLogger(__name__)
 
@@ -43,13 +43,21 @@ def rules_for(model: Model, sensitivity: Mapping[str, float], settings: Mapping[
             raise KinactError(f"A sensitivity must lie between 0 and 1, not {value}.")
 
     def rule(index: int, inputs: str) -> Rule:
-        gesture, own = model.gestures[index], model.threshold(index, inputs)
+        owner = model.owner(index)
+        gesture, own = model.gestures[index], owner.thresholds.get(inputs) or owner.thresholds["skeleton"]
         chosen = settings.get(gesture.label, settings.get("*", LabelSettings()))
         odds = math.exp(
             SENSITIVITY_RANGE * (1 - 2 * sensitivity.get(gesture.label, sensitivity.get("*", 0.5)))
         )
         threshold = math.inf if chosen.off else own * odds / (own * odds + 1 - own)
-        return Rule(own, threshold, gesture.lead, chosen.hold * gesture.held, chosen.cooldown)
+        return Rule(
+            own,
+            threshold,
+            gesture.lead,
+            chosen.hold * gesture.held,
+            chosen.cooldown,
+            OPENING * (owner.stages > 1),
+        )
 
     return {
         frozenset(inputs.split("+")): [rule(index, inputs) for index in range(len(model.gestures))]

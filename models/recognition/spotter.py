@@ -12,11 +12,21 @@ SMOOTHING = 0.1
 #: The best label is a candidate from this probability on, and lapses below it.
 CANDIDATE = 0.15
 #: A candidate is announced as begun from this probability on.
-LIKELY = 0.35
+LIKELY = 0.2
 #: The progress from which an action may fire, and from which it is over.
-READY, FINISHED = 0.55, 0.9
+READY, FINISHED = 0.6, 0.9
+#: One that is this certain need not wait so long.
+SURE, EAGER = 0.95, 0.48
+#: A motion that only ends like an action is none. So its certainty is the geometric mean of its probability
+#: now and of the best that it had in its first half, with this weight on the latter.
+OPENING = 0.25
+#: Between these two progresses, a probability counts less and less as one of the first half.
+FIRST_HALF = 0.5, 0.85
+#: A first half that was missed counts as this probability, as this share of that of the label which the motion
+#: was first taken for, or as seen once the action has gone on for so many seconds.
+UNSEEN, INHERITED, SUSTAINED = 0.1, 0.7, 2.0
 #: Progress that falls by this much, to below `READY`, is that of the next repetition.
-RESTART = 0.3
+RESTART = 0.22
 #: An action needs at least this share of its usual time after the last one; sooner, it is that one's tail.
 SPACING = 0.7
 #: A label whose probability comes back within this many seconds is still the same action.
@@ -36,6 +46,8 @@ class Rule(NamedTuple):
     #: The seconds for which it must stay above the threshold, and in which it does not fire again.
     hold: float = 0.0
     cooldown: float = 0.0
+    #: The weight of its first half: 0 for a model that knows no stages.
+    opening: float = OPENING
 
 
 @dataclass(slots=True, eq=False)
@@ -49,6 +61,9 @@ class Candidate:
     #: The furthest that it has got, and the last time at which it was still going on.
     progress: float
     going: float
+    #: Its best probability in its first half, and what is compared with the threshold.
+    opening: float = UNSEEN
+    certainty: float = 0.0
     #: Whether it has passed the model's own threshold. Then no other label can take its place.
     confirmed: bool = False
     lapsed: float | None = None
@@ -86,10 +101,13 @@ class Spotter:
 
     def update(self, time: float, evidence: NDArray, rules: Sequence[Rule]) -> Sequence[Change]:
         """Take a frame's evidence, as `stages.pooling` gives it."""
-        if self._smoothed is not None:
-            evidence = evidence + math.exp((self._time - time) / SMOOTHING) * (self._smoothed - evidence)
-        self._smoothed, self._time = evidence, time
-        values = self.evidence = evidence.tolist()
+        if (smoothed := self._smoothed) is None:
+            smoothed = self._smoothed = evidence.copy()
+        smoothed -= evidence
+        smoothed *= math.exp((self._time - time) / SMOOTHING)
+        smoothed += evidence
+        self._time = time
+        values = self.evidence = smoothed.tolist()
         chance = max(values[: len(rules)])
         if self.current is None and chance < CANDIDATE:
             return ()
@@ -105,6 +123,7 @@ class Spotter:
         def progress(label: int) -> float:
             return values[len(rules) + label] / (values[label] + 1e-9)
 
+        opening = UNSEEN
         if candidate := self.current:
             label = candidate.label
             resumes = rules[label].reference if candidate.lapsed and candidate.confirmed else CANDIDATE
@@ -120,9 +139,10 @@ class Spotter:
                 or (candidate.lapsed and time - candidate.lapsed >= MIN_PAUSE)
                 or (values[label] >= CANDIDATE and progress(label) < min(READY, candidate.progress - RESTART))
             ):
+                opening = UNSEEN if candidate.confirmed else max(UNSEEN, INHERITED * candidate.opening)
                 yield from self.close()
         if self.current is None and values[best] >= CANDIDATE:
-            self.current = Candidate(best, time, progress(best), 0.0, time, unready=time)
+            self.current = Candidate(best, time, progress(best), 0.0, time, opening, unready=time)
         if (candidate := self.current) and candidate.lapsed is None:
             label = candidate.label
             yield from self._advance(time, candidate, values[label], progress(label), rules[label])
@@ -133,12 +153,16 @@ class Spotter:
         candidate.progress = max(candidate.progress, progress)
         if progress < FINISHED:
             candidate.going = time
-        ready = progress >= READY and (
+        early = (FIRST_HALF[1] - progress) / (FIRST_HALF[1] - FIRST_HALF[0])
+        seen = min(max(early, ((time - candidate.began) / SUSTAINED) ** 2), 1.0)
+        candidate.opening = max(candidate.opening, seen * chance)
+        certainty = candidate.certainty = chance * (candidate.opening / chance) ** rule.opening
+        ready = progress >= (EAGER if certainty >= SURE and not rule.hold else READY) and (
             candidate.confirmed or candidate.first < READY or time - self._confirmed >= SPACING * rule.lead
         )
-        if ready and not candidate.confirmed and chance >= rule.reference:
+        if ready and not candidate.confirmed and certainty >= rule.reference:
             candidate.confirmed, self._confirmed = True, time
-        if not (passes := ready and chance >= rule.threshold):
+        if not (passes := ready and certainty >= rule.threshold):
             candidate.unready = time
         fires = passes and not candidate.fired and time - candidate.unready >= rule.hold
         if not candidate.announced and time - self._fired.get(candidate.label, -math.inf) < rule.cooldown:

@@ -1,5 +1,7 @@
 """The same action as somebody else might do it, seen by another sensor."""
 
+from collections.abc import Collection
+
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
@@ -18,12 +20,16 @@ from kinact.models.descriptors.mtg.bones import (
     to_joints,
     unit,
 )
+from kinact.models.perception.occlusion import SETTLING, resting_bones
+from kinact.models.recognition.side import Limbs
 from kinact.models.track import RATE, Track, interpolate
 
 #: The slowest and the fastest pace, as factors.
-PACE = (0.55, 1.65)
+PACE = (0.5, 2.0)
 #: The standard deviations, in degrees, of the sensor's tilt, the body's heading and the sensor's roll.
 VIEW = (8.0, 19.0, 2.0)
+#: The shares of scenes in which both legs, and in which an arm, are hidden for some or all of the time.
+HIDDEN_LEGS, HIDDEN_ARM = 0.3, 0.1
 
 
 def wander(rng: Generator, ticks: int, period: float, *shape: int) -> NDArray:
@@ -91,6 +97,23 @@ def reposture(joints: NDArray, rng: Generator) -> NDArray:
         if reach[arm.start + 1] < 0.25 and rng.random() < 0.2:
             forearm = slice(arm.start + 1, arm.stop)
             bones[:, forearm] = bones[:, forearm] @ rotation(axes @ rng.normal((0.6, 0, 0), 0.4))
+    return to_joints(bones)
+
+
+def occlude(joints: NDArray, acting: Collection[Limbs | None], rng: Generator) -> NDArray:
+    """A scene (T, 20, 3) as `HiddenLimbs` gives it while limbs that do not act are out of sight."""
+    hidden = [limb for limb in ARMS if not acting and rng.random() < HIDDEN_ARM]
+    if "legs" not in acting and rng.random() < HIDDEN_LEGS / (1 + (None in acting)):
+        hidden += LEGS
+    if not hidden:
+        return joints
+    bones = to_bones(joints)
+    first, last = sorted(np.clip(rng.integers(-len(joints), 2 * len(joints), 2), 0, len(joints) - 1))
+    held = bones[first].copy() if first else resting_bones(joints[0])
+    settling = np.exp(-np.arange(len(joints) - last, dtype=np.float32) / (SETTLING * RATE))[:, None, None]
+    for limb in hidden:
+        bones[last:, limb] += settling * (held[limb] - bones[last, limb])
+        bones[first:last, limb] = held[limb]
     return to_joints(bones)
 
 

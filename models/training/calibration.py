@@ -1,11 +1,9 @@
 """Settles scores, fusion and thresholds on data that the classifiers have not seen."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.random import Generator
 from numpy.typing import NDArray
 
 from kinact.drivers.formats.labels import Span
@@ -16,16 +14,16 @@ from kinact.models.recognition.settings import HOLD
 from kinact.models.recognition.spotter import Rule, Spotter
 from kinact.models.recognition.stages import STAGES, pooling
 from kinact.models.track import RATE
-from kinact.models.training.dataset import Dataset
-from kinact.models.training.examples import Example
 from kinact.models.training.targets import SKIP, Mark
 
-#: The share of people, or failing that of recordings, that is held out.
-HELD_OUT = 0.22
-THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.78, 0.85, 0.92)
+THRESHOLDS = (0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9)
 #: With little to go by, the threshold stays near the first of these. The second is for a model of so few
 #: examples that none were held out: it is used by the person who gave them, and has seen little else.
-USUAL_THRESHOLD, STRICT_THRESHOLD = 0.6, 0.9
+USUAL_THRESHOLD, STRICT_THRESHOLD = 0.6, 0.83
+#: What a unit of threshold is worth in F1, for the silence that it brings in hours of ordinary life.
+SILENCE = 0.08
+#: The calibration of scores where there is nothing to go by, and how firmly it is held.
+USUAL_CALIBRATION, PRIOR_WEIGHT = (1.0, 0.7), 3.0
 
 
 class Trial(NamedTuple):
@@ -33,28 +31,6 @@ class Trial(NamedTuple):
 
     logits: NDArray
     marks: Sequence[Mark]
-
-
-def held_out(examples: Sequence[Example], dataset: Dataset, rng: Generator) -> set[int]:
-    """The examples to keep from the first round of learning. Each gesture keeps most of its own."""
-    people = {example.person for example in examples}
-    by_person = len(people) > 3 and None not in people
-    groups: dict[object, list[int]] = defaultdict(list)
-    for source, example in enumerate(examples):
-        groups[example.person if by_person else example.name].append(source)
-    taught: dict[int, Counter[int]] = defaultdict(Counter)
-    for clip in dataset.clips:
-        taught[clip.source][clip.mark.label] += 1
-
-    allowed = Counter({i: int(0.4 * gesture.examples) for i, gesture in enumerate(dataset.gestures)})
-    chosen: set[int] = set()
-    members = list(groups.values())
-    for index in rng.permutation(len(members)):
-        taken = sum((taught[source] for source in members[index]), Counter[int]())
-        if len(chosen) + len(members[index]) / 2 < HELD_OUT * len(examples) and taken and taken <= allowed:
-            allowed -= taken
-            chosen.update(members[index])
-    return chosen
 
 
 def evidence(wanted: NDArray) -> tuple[NDArray, NDArray]:
@@ -87,25 +63,27 @@ def fusion_share(first: NDArray, second: NDArray, classes: NDArray) -> float:
     )
 
 
-def spot(evidence: NDArray, rules: Sequence[Rule]) -> Iterator[tuple[float, int, float]]:
-    """The events (time, class, probability) in a stream of evidence (ticks, 2 * labels), as the engine fires them."""
+def spot(
+    logits: NDArray, gestures: Sequence[Gesture], threshold: float
+) -> Iterator[tuple[float, int, float]]:
+    """The events (time, class, certainty) in a stream of logits (ticks, classes), as the engine fires them."""
+    evidence = softmax(logits) @ pooling(len(gestures), STAGES)
+    rules = [Rule(threshold, threshold, gesture.lead, HOLD * gesture.held) for gesture in gestures]
     spotter = Spotter(0.0)
-    for tick, row in enumerate(evidence):
+    for tick, row in enumerate(evidence if evidence.max() >= threshold else ()):
         for step, candidate, _ in spotter.update(tick / RATE, row, rules):
             if step == "fire":
-                yield tick / RATE, candidate.label, spotter.evidence[candidate.label]
+                yield tick / RATE, candidate.label, candidate.certainty
 
 
 def judge(trials: Sequence[Trial], gestures: Sequence[Gesture], threshold: float) -> tuple[Tally, NDArray]:
-    """The count at one threshold, and for each event (N, 2) its probability and whether it was right."""
-    rules = [Rule(threshold, threshold, gesture.lead, HOLD * gesture.held) for gesture in gestures]
+    """The count at one threshold, and for each event (N, 2) its certainty and whether it was right."""
     tally, outcomes = Tally(), []
     for logits, marks in trials:
-        evidence = softmax(logits) @ pooling(len(gestures), STAGES)
         spans = [Span(mark.start, mark.end, str(mark.label)) for mark in marks if mark.label != SKIP]
         events = [
             event
-            for event in (spot(evidence, rules) if evidence.max() >= threshold else ())
+            for event in spot(logits, gestures, threshold)
             if not any(m.label == SKIP and m.start <= event[0] <= m.end + GRACE for m in marks)
         ]
         hits = tally.add(spans, [(time, str(label)) for time, label, _ in events], len(logits) / RATE)
@@ -119,4 +97,20 @@ def choose_threshold(trials: Sequence[Trial], gestures: Sequence[Gesture], unsee
     f1 = np.convolve(np.pad([tally.f1 for tally in tallies], 1, "edge"), (0.25, 0.5, 0.25), "valid")
     usual = USUAL_THRESHOLD if unseen else STRICT_THRESHOLD
     doubt = 3 / np.sqrt(tallies[0].actions.total() + 1)
-    return THRESHOLDS[np.argmax(f1 - doubt * np.square(np.array(THRESHOLDS) - usual))]
+    return THRESHOLDS[
+        np.argmax(f1 + SILENCE * np.array(THRESHOLDS) - doubt * np.square(np.array(THRESHOLDS) - usual))
+    ]
+
+
+def platt(outcomes: NDArray) -> tuple[float, float]:
+    """The slope and intercept that take the log-odds of `judge`'s certainties to those of being right.
+
+    With few events, or none that is wrong, it stays near `USUAL_CALIBRATION`.
+    """
+    odds = np.log(outcomes[:, 0] + 1e-6) - np.log(1 + 1e-6 - outcomes[:, 0])
+    x, weights = np.column_stack([odds, np.ones(len(odds))]), np.array(USUAL_CALIBRATION)
+    for _ in range(20):
+        chance = 1 / (1 + np.exp(-x @ weights))
+        slope = x.T @ (chance - outcomes[:, 1]) + PRIOR_WEIGHT * (weights - USUAL_CALIBRATION)
+        weights -= np.linalg.solve(x.T * (chance * (1 - chance)) @ x + PRIOR_WEIGHT * np.eye(2), slope) / 2
+    return float(np.clip(weights[0], 0.1, 9)), float(np.clip(weights[1], -9, 9))

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,17 +23,18 @@ from kinact.models.training.examples import Example
 from kinact.models.training.mirroring import choose_mirrors
 from kinact.models.training.similarity import signature
 from kinact.models.training.targets import SKIP, Mark
+from kinact.models.training.uncut import MAX_SECONDS
 
 logger = logging.getLogger(__name__)
 
 #: Each gesture is judged by at most this many of its examples, and all of them by at most so many.
 SAMPLE, MAX_SAMPLE = 100, 2000
-#: The longest example of an action.
-MAX_SECONDS = 60
 #: More remarks on the examples than this would not be read.
 MAX_REMARKS = 15
 #: A gesture repeats, as waving does, if this share of its examples has a cycle.
 REPEATING = 0.3
+#: The least and the most seconds after which such a gesture is to be named.
+RUN_LEAD = 0.8, 1.2
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,13 @@ class Choices:
     poses: Collection[str] = ()
     mirror: Collection[str] = ()
     no_mirror: Collection[str] = ()
+    #: Those of which each cycle counts, and those of which a run of cycles is one action.
+    each_cycle: Collection[str] = ()
+    whole_run: Collection[str] = ()
+    #: The starter model's labels that the new model is to know too.
+    keep: Collection[str] = ()
+    #: Takes the place of the threshold that would be chosen.
+    threshold: float | None = None
 
 
 @dataclass(frozen=True)
@@ -53,11 +62,19 @@ class Clip:
     mark: Mark
     held: bool
     source: int
+    whole_run: bool = False
+
+    @cached_property
+    def points(self) -> NDArray:
+        """Its `landmarks`."""
+        return landmarks(self.track)
 
     @cached_property
     def loop(self) -> tuple[float, float] | None:
         """A stretch that could go on for any time within the one action: a held pose, or one wave of many."""
-        return (self.mark.ripe, self.mark.done) if self.held else targets.cycle(self.track)
+        if self.held:
+            return self.mark.ripe, self.mark.done
+        return targets.cycle(self.track) if self.whole_run else None
 
 
 @dataclass(frozen=True)
@@ -69,10 +86,18 @@ class Take:
     source: int
 
 
+class Hard(NamedTuple):
+    """A moment of background that a network took for an action, and how surely."""
+
+    take: Take
+    time: float
+    weight: float
+
+
 @dataclass(frozen=True)
 class Dataset:
     """For class c, `mirrors[c]` is the class of its mirror image, `signatures[c]` are those of some of its
-    examples, and `spreads[c]` is the usual distance between two of them.
+    examples, and `spreads[c]` is the distance between two of them that are fairly alike.
     """
 
     gestures: tuple[Gesture, ...]
@@ -81,6 +106,16 @@ class Dataset:
     takes: tuple[Take, ...]
     signatures: list[NDArray]
     spreads: list[float]
+    #: Generated ordinary motion, and the hard negatives found so far in that and in `takes`.
+    life: tuple[Take, ...] = ()
+    hard: tuple[Hard, ...] = ()
+    #: The starter model's labels that are to live beside the taught ones.
+    kept: tuple[str, ...] = ()
+
+    @property
+    def posed(self) -> bool:
+        """Whether every gesture has an example with a skeleton, so that the signatures are of skeletons."""
+        return _posed(self.clips, len(self.gestures))
 
     def only(self, sources: Collection[int]) -> "Dataset":
         """The part that comes from some of the examples."""
@@ -105,12 +140,15 @@ def prepare(examples: Sequence[Example], choices: Choices) -> Dataset:
             if span.label != BACKGROUND:
                 cuts[span.label].append((name, example.track.between(span.start, span.end), source))
     labels = sorted(cuts)
-    poses, always, never = _check(labels, choices)
+    poses, always, never, cycles, runs = _check(labels, choices)
 
     clips = [
         clip
         for i, label in enumerate(labels)
-        for clip in _paced(list(_timed(i, label, cuts[label], label in poses)))
+        for clip in _paced(
+            list(_timed(i, label, cuts[label], label in poses)),
+            True if label in runs else False if label in cycles else None,
+        )
     ]
     marks: dict[int, list[Mark]] = defaultdict(list)
     for clip in clips:
@@ -123,8 +161,7 @@ def prepare(examples: Sequence[Example], choices: Choices) -> Dataset:
 
     most = max(2, min(SAMPLE, MAX_SAMPLE // len(labels)))
     groups = [[clip for clip in clips if clip.mark.label == i] for i in range(len(labels))]
-    posed = all(any(clip.track.joints is not None for clip in group) for group in groups)
-    inputs = frozenset[Input]({"skeleton" if posed else "depth"})
+    inputs = frozenset[Input]({"skeleton" if _posed(clips, len(labels)) else "depth"})
     samples = [
         [
             replace(clip, track=clip.track.only(inputs))
@@ -140,6 +177,10 @@ def prepare(examples: Sequence[Example], choices: Choices) -> Dataset:
     return Dataset(gestures, tuple(mirrors), tuple(clips), tuple(takes), signatures, spreads)
 
 
+def _posed(clips: Iterable[Clip], labels: int) -> bool:
+    return len({clip.mark.label for clip in clips if clip.track.joints is not None}) == labels
+
+
 def _spread(items: list, most: int) -> list:
     return items[:: -(-len(items) // most)]
 
@@ -153,15 +194,29 @@ def _check(labels: list[str], choices: Choices) -> list[set[str]]:
         raise KinactError("The training data has no example of an action. Add clips or labelled spans.")
     if len(labels) > MAX_LABELS:
         raise KinactError(f"The training data has {len(labels)} labels; a model may have {MAX_LABELS}.")
-    chosen = [set(choices.poses), set(choices.mirror), set(choices.no_mirror)]
+    chosen = [
+        set(choices.poses),
+        set(choices.mirror),
+        set(choices.no_mirror),
+        set(choices.each_cycle),
+        set(choices.whole_run),
+    ]
     if unknown := set().union(*chosen).difference(labels, "*"):
         raise KinactError(f"There is no example of {min(unknown)!r}. The labels are {', '.join(labels)}.")
-    return [set(labels) if "*" in names else names for names in chosen]
+    if both := chosen[-2] & chosen[-1]:
+        raise KinactError(f"Either each cycle of {min(both)!r} counts, or a whole run does. Choose one.")
+    expanded = [set(labels) if "*" in names else names for names in chosen]
+    return [*expanded[:-1], expanded[-1] - chosen[-2]]
 
 
 def _timed(index: int, label: str, cuts: list[tuple[str, Track, int]], held: bool) -> Iterable[Clip]:
     """One gesture's clips, without the empty ones. It is a held pose if most of them hold still."""
     sample = [track for _, track, _ in _spread(cuts, SAMPLE)]
+    if not held and all(_is_still(track) and targets.at_ease(track) for track in sample):
+        raise KinactError(
+            f"Nothing moves in any example of {label!r}, and no pose is held. Record it again, "
+            f"or pass --pose {label} if it is a posture."
+        )
     if not held and np.mean([targets.hold(track) is not None or _is_still(track) for track in sample]) > 0.7:
         logger.info("%s is taught as a held pose.", label)
         held = True
@@ -172,15 +227,19 @@ def _timed(index: int, label: str, cuts: list[tuple[str, Track, int]], held: boo
             yield Clip(name, track, targets.mark(index, track, held), held, source)
 
 
-def _paced(clips: list[Clip]) -> list[Clip]:
+def _paced(clips: list[Clip], whole_run: bool | None) -> list[Clip]:
     """A gesture that repeats is as ripe after its first rounds as its shorter examples are in all.
 
     Otherwise the start of a long wave would be taught as background, and a short wave as a wave.
     """
-    if clips[0].held or np.mean([clip.loop is not None for clip in _spread(clips, 20)]) < REPEATING:
+    if whole_run is None:
+        whole_run = bool(
+            np.mean([targets.cycle(clip.track) is not None for clip in _spread(clips, 20)]) >= REPEATING
+        )
+    if clips[0].held or not whole_run:
         return clips
     lead = np.quantile([clip.mark.ripe - clip.mark.onset for clip in clips], 0.25)
-    return [replace(clip, mark=clip.mark.hurried(max(lead, 0.8))) for clip in clips]
+    return [replace(clip, mark=clip.mark.hurried(np.clip(lead, *RUN_LEAD)), whole_run=True) for clip in clips]
 
 
 def _is_still(track: Track) -> bool:
@@ -212,11 +271,19 @@ def _compare(
             np.concatenate([signatures[classes == c], reflections[[mirrors[k] == c for k in classes]]])
         )
         pairs = apart[np.ix_(classes == c, classes == c)]
-        spreads.append(float(np.median(pairs[np.isfinite(pairs)])) if len(pairs) > 1 else 0.0)
+        spreads.append(float(np.quantile(pairs[np.isfinite(pairs)], 0.2)) if len(pairs) > 1 else 0.0)
     return mirrors, taught, spreads
 
 
 def _gesture(label: str, count: int, sample: list[Clip], image: str | None) -> Gesture:
     limbs = Counter(leading_limbs(clip.track.joints) for clip in sample if clip.track.joints is not None)
     lead = float(np.median([max(clip.mark.ripe - clip.mark.onset, 0.3) for clip in sample]))
-    return Gesture(label, count, lead, limbs.most_common(1)[0][0] if limbs else None, sample[0].held, image)
+    return Gesture(
+        label,
+        count,
+        lead,
+        limbs.most_common(1)[0][0] if limbs else None,
+        sample[0].held,
+        image,
+        sample[0].whole_run,
+    )

@@ -1,20 +1,21 @@
-"""Trains a model in two rounds: without some held-out examples, which then calibrate it, and with all."""
+"""Trains a model in rounds: two without some held-out examples, which then calibrate it, and one with all."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from kinact.drivers.errors import KinactError
 from kinact.drivers.frame import Input
 from kinact.models.descriptors.recipes import RECIPES
-from kinact.models.recognition.model import Model
+from kinact.models.recognition.model import Model, keeping
 from kinact.models.recognition.stages import STAGES
-from kinact.models.training.calibration import held_out
+from kinact.models.recognition.store import load_model
 from kinact.models.training.dataset import Choices, prepare
 from kinact.models.training.examples import Example
-from kinact.models.training.negatives import make_negatives
-from kinact.models.training.rendering import with_depth
+from kinact.models.training.ordinary import OrdinaryMotion
+from kinact.models.training.splits import split_for_validation
 from kinact.models.training.trainer import Progress, Trainer
 from kinact.models.training.validation import Validation
 
@@ -22,12 +23,10 @@ logger = logging.getLogger(__name__)
 
 #: The work grows with the number of actions, from this share of a descriptor's budget to all of it.
 LEAST_EFFORT, FULL_EFFORT_ACTIONS = 0.14, 200
-#: The share of the budget that the first round gets.
-FIRST_ROUND = 0.75
-#: At full effort, the negatives to make, and the ticks of held-out streams to calibrate on.
-NEGATIVES, TRIAL_TICKS = 4000, 24_000
-#: Of the negatives, so many are drawn as depth: at least, and more at full effort.
-DRAWN = (40, 80)
+#: The share of the budget that each round gets. The later ones add the hard negatives of those before.
+SHARES = 0.35, 0.4, 0.25
+#: At full effort, the ticks of held-out streams to calibrate on.
+TRIAL_TICKS = 24_000
 
 
 def train(
@@ -37,40 +36,69 @@ def train(
     seed: int = 0,
     effort: float = 1.0,
     progress: Progress = lambda stage, share: None,
+    ordinary: Callable[[], OrdinaryMotion] | None = OrdinaryMotion.load,
+    jobs: int = 1,
 ) -> Model:
     """A model for every input of the recipe that all gestures have. Equal arguments give equal models.
 
-    `effort` multiplies the number of varied examples, and so the time taken.
+    `effort` multiplies the number of varied examples, and so the time taken. `ordinary` gives the model of
+    ordinary motion that supplies negatives; None is for examples that include hours of the real thing.
+    `jobs` is the number of processes that it may use.
     """
     rng = np.random.default_rng(seed)
     inputs = _usable_inputs(examples, recipe)
     examples = [example for example in examples if inputs & example.track.inputs]
-    dataset = prepare(examples, choices or Choices())
+    choices = choices or Choices()
+    base = _base(choices.keep, recipe, inputs)
+    dataset = prepare(examples, choices)
+    if base:
+        wanted = set(base.labels if "*" in choices.keep else choices.keep)
+        dataset = replace(
+            dataset, kept=tuple(wanted.difference(gesture.label for gesture in dataset.gestures))
+        )
     effort *= usual_effort(len(dataset.clips))
-    negatives = make_negatives(dataset, int(NEGATIVES * effort), rng) if "skeleton" in inputs else []
-    if "depth" in inputs:
-        negatives = with_depth(negatives, int(DRAWN[0] + DRAWN[1] * effort), rng)
-    spare = len(negatives) // 8
-    held = held_out(examples, dataset, rng)
-    # With too few examples to hold any out, new variations of the taught ones have to do.
-    first, second = dataset.only(set(range(len(examples))) - held), dataset.only(held) if held else dataset
+    split = split_for_validation(examples, dataset, inputs, ordinary() if ordinary else None, effort, rng)
 
     trainers = {
-        kind: Trainer(RECIPES[recipe][kind], dataset, effort, rng, progress) for kind in sorted(inputs)
+        kind: Trainer(RECIPES[recipe][kind], dataset, effort, rng, progress, jobs) for kind in sorted(inputs)
     }
     for trainer in trainers.values():
-        trainer.study(first, negatives[spare:], FIRST_ROUND)
-    validation = Validation(second, bool(held), negatives[:spare], int(TRIAL_TICKS * min(effort, 1)), rng)
-    thresholds = validation.calibrate(list(trainers.values()), progress)
-    for trainer in trainers.values():
-        trainer.study(second, negatives, 1 - FIRST_ROUND)
-    return Model(
-        recipe,
-        dataset.gestures,
-        {kind: trainer.branch() for kind, trainer in trainers.items()},
-        thresholds,
-        STAGES,
+        for share in SHARES[:-1]:
+            trainer.study(*split.training, share)
+    validation = Validation(
+        split.validation.dataset,
+        split.unseen,
+        split.validation.negatives,
+        int(TRIAL_TICKS * min(effort, 1)),
+        rng,
     )
+    thresholds = validation.calibrate(list(trainers.values()), progress)
+    thresholds = {inputs: choices.threshold or value for inputs, value in thresholds.items()}
+    for trainer in trainers.values():
+        trainer.study(*split.last, SHARES[-1])
+    branches = {kind: trainer.branch() for kind, trainer in trainers.items()}
+    calibration = validation.score_calibration(list(trainers.values()), thresholds)
+    model = Model(recipe, dataset.gestures, branches, thresholds, STAGES, calibration)
+    return keeping(model, base, dataset.kept) if base else model
+
+
+def _base(keep: Collection[str], recipe: str, inputs: frozenset[Input]) -> Model | None:
+    """The starter model, if labels of it are to be kept."""
+    if not keep:
+        return None
+    starter = load_model()
+    if unknown := set(keep).difference(starter.labels, "*"):
+        raise KinactError(
+            f"There is no built-in label {min(unknown)!r}. They are {', '.join(starter.labels)}."
+        )
+    if (
+        "skeleton" not in inputs
+        or RECIPES[recipe]["skeleton"] != starter.branches["skeleton"].descriptor.name
+    ):
+        raise KinactError(
+            "--keep needs the default recipe, and examples with skeletons or with depth in millimetres."
+        )
+    return starter
 
 
 def usual_effort(actions: int) -> float:

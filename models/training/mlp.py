@@ -27,11 +27,15 @@ RIDGE = 0.6
 class Mlp:
     """A small network and AdamW's state, so that learning can go on with more data.
 
-    scikit-learn's network has no dropout, without which a few examples are learned by heart.
+    scikit-learn's network has no dropout, without which a few examples are learned by heart. `strength`
+    scales that and the adversarial step.
     """
 
-    def __init__(self, sample: NDArray, hidden: tuple[int, ...], classes: int, rng: Generator) -> None:
-        self._rng = rng
+    def __init__(
+        self, sample: NDArray, hidden: tuple[int, ...], classes: int, rng: Generator, strength: float = 1.0
+    ) -> None:
+        self._rng, self._step = rng, ADVERSARIAL_STEP * strength
+        dropouts = np.sqrt(strength) * np.array([INPUT_DROPOUT, *[DROPOUT] * len(hidden)])
         self._mean, spread = sample.mean(axis=0), sample.std(axis=0)
         # The floor keeps a feature that barely varies in training from being blown up.
         self._scale = 1 / (spread + 0.3 * np.median(spread) + 1e-6)
@@ -43,7 +47,7 @@ class Mlp:
         # Drawing a fresh mask for each step would cost as much as the step.
         self._masks = [
             (rng.random((4 * BATCH, inputs), np.float32) >= share) / np.float32(1 - share)
-            for (inputs, _), share in zip(shapes, (INPUT_DROPOUT, *[DROPOUT] * len(hidden)), strict=True)
+            for (inputs, _), share in zip(shapes, dropouts, strict=True)
         ]
         self._masks[0] *= self._scale
 
@@ -91,7 +95,7 @@ class Mlp:
         x -= self._mean
         x *= self._mask(0)
         worse = self._errors(x, y)[1][0] @ self._weights[0].T
-        worse *= ADVERSARIAL_STEP / np.sqrt(np.vecdot(worse, worse)[:, None] + 1e-20)
+        worse *= self._step / np.sqrt(np.vecdot(worse, worse)[:, None] + 1e-20)
         x += worse
         inputs, errors = self._errors(x, y)
         weights = [given.T @ error for given, error in zip(inputs, errors, strict=True)]
@@ -145,9 +149,10 @@ def fit_linear(x: NDArray, y: NDArray, classes: int, svm_cost: float | None) -> 
     if len(present) == 1:
         bias[present] = 0
     elif svm_cost is None:
-        weight[:, present], bias[present] = _ridge(
-            x, np.where(y[:, None] == present, 1, -1).astype(np.float32)
-        )
+        from sklearn.linear_model import Ridge
+
+        ridge = Ridge(RIDGE * x.var(axis=0).sum() + 1e-6).fit(x, np.where(y[:, None] == present, 1, -1))
+        weight[:, present], bias[present] = ridge.coef_.T, ridge.intercept_
     else:
         from sklearn.svm import LinearSVC
 
@@ -155,16 +160,3 @@ def fit_linear(x: NDArray, y: NDArray, classes: int, svm_cost: float | None) -> 
         sign = np.array([[-1], [1]]) if len(present) == 2 else np.ones((1, 1))
         weight[:, present], bias[present] = (sign * svm.coef_).T, sign[:, 0] * svm.intercept_
     return Network((weight,), (bias,))
-
-
-def _ridge(x: NDArray, wanted: NDArray) -> tuple[NDArray, NDArray]:
-    """Weights and biases. Importing scikit-learn's would take a fifth of a quick training's time."""
-    from scipy.linalg import solve
-
-    mean = x.mean(axis=0)
-    x = x - mean
-    few = len(x) < x.shape[1]
-    gram = x @ x.T if few else x.T @ x
-    gram[np.diag_indices(len(gram))] += RIDGE * gram.trace() / len(x) + 1e-6
-    weight = x.T @ solve(gram, wanted, assume_a="pos") if few else solve(gram, x.T @ wanted, assume_a="pos")
-    return weight, wanted.mean(axis=0) - mean @ weight

@@ -3,11 +3,15 @@
 They are performed by the skeletons of the training data, lest the model learn to tell bodies apart.
 """
 
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
 from kinact.drivers import skeleton as s
+from kinact.drivers.frame import Input
 from kinact.drivers.simulator.performer import motion
 from kinact.models.descriptors.mtg import body
 from kinact.models.descriptors.mtg.body import facing
@@ -20,18 +24,36 @@ from kinact.models.descriptors.mtg.bones import (
     to_joints,
     unit,
 )
+from kinact.models.recognition.model import Model
 from kinact.models.recognition.side import Limbs
 from kinact.models.track import RATE, Track
 from kinact.models.training.augmentation import wander
 from kinact.models.training.dataset import Dataset
-from kinact.models.training.similarity import WITHOUT_ARMS, distances, extent, signature
+from kinact.models.training.ordinary import OrdinaryMotion
+from kinact.models.training.similarity import (
+    WITHOUT_ARMS,
+    distances,
+    extent,
+    nearest_stretch,
+    path,
+    signature,
+)
+from kinact.models.training.simulated import performed
+from kinact.models.training.styles import STYLES
 
 #: The shares of negatives that are invented, that are walking or fidgeting, and that are actions played
 #: backwards. The rest are near misses.
 INVENTED, EVERYDAY, BACKWARDS = 0.35, 0.06, 0.04
+#: A taught gesture is a common one by another name if the starter model gives its examples this probability.
+SAME = 0.5
 #: A negative must be further from each taught example than this many times the usual distance between the
 #: examples of that gesture, a limit that is kept between these shares of the example's own extent.
 SPREADS, MARGIN = 1.3, (0.35, 0.75)
+#: The margin is at most this many body sizes, or twice that with the arms: else nothing would be unlike a fall.
+WIDEST = 0.4
+#: A stretch of ordinary motion, which can be warped to fit, keeps this share of that margin. It is compared at
+#: every so many ticks, with at most so many examples of each gesture.
+WITHIN, STRIDE, MOST_COMPARED = 0.8, 3, 24
 #: The most ticks of an action that a negative is made from.
 LONGEST = 12 * RATE
 
@@ -55,14 +77,80 @@ def make_negatives(dataset: Dataset, count: int, rng: Generator) -> list[Track]:
         else:
             joints = distorted(joints, dataset.gestures[clip.mark.label].limbs, rng)
         tracks.append(Track(np.arange(len(joints)) / RATE, joints))
+    return unlike(dataset, tracks)
 
-    made, distinct = np.array([signature(track) for track in tracks]), np.ones(count, bool)
+
+def resembled(dataset: Dataset, starter: Model) -> set[str]:
+    """The starter model's labels that are taught, under their own name or another."""
+    labels = {gesture.label for gesture in dataset.gestures}
+    for index in range(len(dataset.gestures)):
+        own = [
+            clip.track for clip in dataset.clips if clip.mark.label == index and clip.track.joints is not None
+        ]
+        if own := own[:: len(own) // MOST_COMPARED + 1]:
+            peaks = np.mean([starter.peaks(track) for track in own], axis=0)
+            labels.update(label for label, peak in zip(starter.labels, peaks, strict=True) if peak > SAME)
+    return labels
+
+
+def make_common(dataset: Dataset, but: Collection[str], each: int, rng: Generator) -> list[Track]:
+    """So many styles of each common gesture, `but` some, so that a wave is not given a taught name."""
+    poses = _poses(dataset, rng)
+    motions = (
+        performed(style(rng), at_rest(poses[index], rng), rng)
+        for label, style in STYLES.items()
+        if label not in but
+        for index in rng.integers(len(poses), size=each)
+    )
+    tracks = [Track(np.arange(len(joints)) / RATE, joints) for joints in motions]
+    return unlike(dataset, tracks) if dataset.posed else tracks
+
+
+def _poses(dataset: Dataset, rng: Generator) -> list[NDArray]:
+    """The bodies that are to perform: those of the examples, or else the simulator's."""
+    return [c.track.joints[0] for c in dataset.clips if c.track.joints is not None] or [
+        motion("stand", rng)[0]
+    ]
+
+
+def make_life(dataset: Dataset, ordinary: OrdinaryMotion, count: int, rng: Generator) -> list[Track]:
+    """Up to `count` stretches of ordinary motion in which no taught gesture occurs, as far as skeletons tell."""
+    poses = _poses(dataset, rng)
+    made = np.array(list(ordinary.samples([poses[i] for i in rng.integers(len(poses), size=count)], rng)))
+    distinct = np.ones(count, bool)
+    if dataset.posed:
+        paths = np.array([path(joints[::STRIDE]) for joints in made])
+        for parts, taught, margin in _margins(dataset):
+            step = len(taught) // MOST_COMPARED + 1
+            apart = nearest_stretch(paths[:, :, parts], taught[::step])
+            distinct &= (apart > WITHIN * margin[::step]).all(axis=1)
+    return [Track(np.arange(len(joints)) / RATE, joints) for joints in made[distinct]]
+
+
+def _margins(dataset: Dataset) -> Iterator[tuple[Any, NDArray, NDArray]]:
+    """For each gesture: the vectors that count, its signatures in those, and how far from each negatives keep."""
     for gesture, taught, spread in zip(dataset.gestures, dataset.signatures, dataset.spreads, strict=True):
         # People do what they like with their arms while they kick or bow.
-        parts = slice(None) if gesture.limbs == "arms" else WITHOUT_ARMS
-        size = np.maximum(extent(taught[:, :, parts]), 0.25)
-        margin = np.clip(SPREADS * spread, MARGIN[0] * size, MARGIN[1] * size)
-        distinct &= (distances(made[:, :, parts], taught[:, :, parts]) > margin).all(axis=1)
+        parts = slice(None) if gesture.limbs == "arms" or not dataset.posed else WITHOUT_ARMS
+        size = np.maximum(extent(taught[:, :, parts]), 0.25 * (gesture.limbs == "arms"))
+        yield (
+            parts,
+            taught[:, :, parts],
+            np.minimum(
+                np.clip(SPREADS * spread, MARGIN[0] * size, MARGIN[1] * size),
+                WIDEST * (1 + (gesture.limbs == "arms")),
+            ),
+        )
+
+
+def unlike(dataset: Dataset, tracks: Sequence[Track]) -> list[Track]:
+    """Those of some motions that resemble no taught gesture."""
+    if not tracks:
+        return []
+    inputs = frozenset[Input]({"skeleton" if dataset.posed else "depth"})
+    made, distinct = np.array([signature(track.only(inputs)) for track in tracks]), np.ones(len(tracks), bool)
+    for parts, taught, margin in _margins(dataset):
+        distinct &= (distances(made[:, :, parts], taught) > margin).all(axis=1)
     return [track for track, keep in zip(tracks, distinct, strict=True) if keep]
 
 

@@ -8,7 +8,6 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from kinact.drivers.frame import Frame, Intrinsics, Mask, Person
-from kinact.drivers.simulator.performer import motion
 from kinact.drivers.simulator.render_body import Build, draw_capsules, flesh
 from kinact.models.descriptors.egti.cloud import person_cloud
 from kinact.models.track import RATE, Track
@@ -23,10 +22,7 @@ WALKS = 0.25
 
 
 def with_depth(negatives: Sequence[Track], count: int, rng: Generator) -> list[Track]:
-    """The skeleton negatives, shuffled, `count` of them with depth. Given none, it draws walking and fidgeting."""
-    if not negatives:
-        made = (motion(str(rng.choice(["walk", "fidget"])), rng) for _ in range(count // 2))
-        negatives = [Track(np.arange(len(joints)) / RATE, joints) for joints in made]
+    """The skeleton negatives, shuffled, `count` of them with depth."""
     by_travel = sorted(negatives, key=lambda negative: -np.ptp(negative.skeleton[:, 0], axis=0).max())
     walks = int(WALKS * count)
     order = [*by_travel[:walks], *_shuffled(by_travel[walks:], rng)]

@@ -21,7 +21,11 @@ def signature(clip: Track) -> NDArray:
     moments = np.interp(np.linspace(0, progress[-1], SAMPLES), progress, np.arange(len(points)))
     if clip.joints is None:
         return interpolate(points - points[0].mean(axis=0), moments)
-    joints = interpolate(clip.on_ticks().skeleton, moments)
+    return path(interpolate(clip.on_ticks().skeleton, moments))
+
+
+def path(joints: NDArray) -> NDArray:
+    """The way of the pelvis and the vectors of the limbs (T, K, 3), free of place, build and heading."""
     measured = body.measure(joints)
     limbs = body.limbs(measured)[:, :-3]
     limbs[:, 0] -= limbs[0, 0]
@@ -33,6 +37,24 @@ def distances(first: NDArray, second: NDArray) -> NDArray:
     from scipy.spatial.distance import cdist
 
     return cdist(first.reshape(len(first), -1), second.reshape(len(second), -1)) / np.sqrt(SAMPLES)
+
+
+def nearest_stretch(paths: NDArray, signatures: NDArray) -> NDArray:
+    """The distance (N, M) of each of M signatures from the stretch that fits it best in each of N paths.
+
+    This is subsequence dynamic time warping. The pelvis does not count, as a stretch may begin anywhere.
+    """
+    frames, samples = (a[:, :, 1:].reshape(*a.shape[:2], -1).astype(np.float32) for a in (paths, signatures))
+    frames = frames.swapaxes(0, 1)
+    best, squares = (
+        np.zeros((*frames.shape[:2], len(samples)), np.float32),
+        np.vecdot(frames, frames)[..., None],
+    )
+    for sample in samples.swapaxes(0, 1):
+        best += squares + np.vecdot(sample, sample) - 2 * frames @ sample.T
+        for later in range(1, len(best)):
+            np.minimum(best[later - 1], best[later], out=best[later])
+    return np.sqrt(np.maximum(best[-1], 0) / SAMPLES)
 
 
 def extent(signatures: NDArray) -> NDArray:

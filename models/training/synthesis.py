@@ -14,6 +14,7 @@ from kinact.drivers.frame import Input
 from kinact.models.descriptors.mtg import body
 from kinact.models.descriptors.mtg.body import facing
 from kinact.models.descriptors.mtg.bones import to_bones, to_joints
+from kinact.models.motion import STILL, speed
 from kinact.models.track import RATE, Track
 from kinact.models.training import augmentation
 from kinact.models.training.dataset import Clip, Dataset, Take
@@ -24,6 +25,14 @@ from kinact.models.training.targets import SKIP, Mark
 EXCERPT, PIECES = 9.0, 3
 #: The shares of spliced pieces that are negatives, and that are actions broken off early.
 NEGATIVE_SHARE, ABORTED_SHARE = 0.4, 0.07
+#: The shares of scenes that show generated ordinary motion, and a hard negative with so many seconds around it.
+LIFE_SHARE, HARD_SHARE, AROUND_HARD = 0.25, 0.2, (3.0, 0.7)
+#: The shares of actions that are repeated without a rest, and that halt half way.
+REPEATED_SHARE, HALTED_SHARE = 0.3, 0.12
+#: From 0, where all gestures are played equally often, to 1, where all are played equally long.
+BALANCE = 0.7
+#: A cycle is repeated only if it ends within this many metres of where it begins.
+MAX_SEAM = 0.25
 #: The share of negatives in scenes with depth. Drawing them is dear, so there are far fewer to choose from.
 DRAWN_SHARE = 0.25
 #: The share of scenes whose depth comes at 15 Hz or less. Clouds, unlike joints, cannot be interpolated.
@@ -45,30 +54,47 @@ class Synthesiser:
     def __init__(
         self, dataset: Dataset, inputs: frozenset[Input], negatives: Sequence[Track], rng: Generator
     ) -> None:
-        self._inputs, self._rng, self._mirrors = inputs, rng, dataset.mirrors
+        self.inputs, self._rng, self._mirrors = inputs, rng, dataset.mirrors
         self._negatives = [negative for negative in negatives if inputs <= negative.inputs]
         self._negative_share = DRAWN_SHARE if "depth" in inputs else NEGATIVE_SHARE
         self.takes = [take for take in dataset.takes if inputs <= take.track.inputs]
         self.clips = [clip for clip in dataset.clips if inputs <= clip.track.inputs]
+        self.life = [take for take in dataset.life if inputs <= take.track.inputs]
+        self._hard = [hard for hard in dataset.hard if inputs <= hard.take.track.inputs]
+        self._hardness = np.cumsum([hard.weight for hard in self._hard])
+        self._limbs = [gesture.limbs for gesture in dataset.gestures]
         by_class = defaultdict(list)
         for clip in self.clips:
             by_class[clip.mark.label].append(clip)
         self._classes = list(by_class.values())
+        # A short gesture yields few windows each time, and so is played more often.
+        seconds = [np.mean([clip.mark.done - clip.mark.onset for clip in clips]) for clips in self._classes]
+        self._chances = np.cumsum(np.clip(seconds, 0.5, 4) ** -BALANCE)
         self._uncut = np.cumsum([0, *(np.ptp(take.track.times) for take in self.takes)])
         cut = sum(np.ptp(clip.track.times) for clip in self.clips)
         self._excerpt_share = (
-            min(0.6, max(0.15, self._uncut[-1] / (self._uncut[-1] + cut))) if self.takes else 0
+            min(0.45, max(0.15, self._uncut[-1] / (self._uncut[-1] + cut))) if self.takes else 0
         )
 
     def scene(self) -> Scene:
         """An excerpt of an uncut recording or a few pieces spliced, by another body, from another angle."""
-        if not self.clips or self._rng.random() < self._excerpt_share:
-            scene = self._excerpt(
-                self.takes[np.searchsorted(self._uncut, self._rng.uniform(0, self._uncut[-1])) - 1]
-            )
+        rng, kind = self._rng, self._rng.random()
+        if kind < HARD_SHARE * min(len(self._hard) / 50, 1):
+            take, time, _ = self._hard[np.searchsorted(self._hardness, rng.uniform(0, self._hardness[-1]))]
+            scene = self._excerpt(take, time - AROUND_HARD[0], time + AROUND_HARD[1])
+        elif self.life and kind > 1 - LIFE_SHARE:
+            scene = self._excerpt(self.life[rng.integers(len(self.life))], 0, np.inf)
+        elif not self.clips or rng.random() < self._excerpt_share:
+            take = self.takes[np.searchsorted(self._uncut, rng.uniform(0, self._uncut[-1])) - 1]
+            middle = rng.uniform(*take.track.times[[0, -1]])
+            scene = self._excerpt(take, middle - EXCERPT / 2, middle + EXCERPT / 2)
         else:
             scene = self.spliced()
-        return Scene(self._disguised(scene.track), scene.marks)
+        track = scene.track
+        if track.joints is not None:
+            acting = {self._limbs[mark.label] for mark in scene.marks if mark.label != SKIP}
+            track = replace(track, joints=augmentation.occlude(track.joints, acting, rng))
+        return Scene(self._disguised(track), scene.marks)
 
     def spliced(self) -> Scene:
         """Actions, negatives and false starts, with rest and transitions between them."""
@@ -95,13 +121,11 @@ class Synthesiser:
         return self._disguised(track), marks[0].label
 
     def _pick(self) -> Clip:
-        clips = self._classes[self._rng.integers(len(self._classes))]
+        clips = self._classes[np.searchsorted(self._chances, self._rng.uniform(0, self._chances[-1]))]
         return clips[self._rng.integers(len(clips))]
 
-    def _excerpt(self, take: Take) -> Scene:
-        first, last = take.track.times[[0, -1]]
-        middle = self._rng.uniform(first, last)
-        start, end = max(first, middle - EXCERPT / 2), min(last, middle + EXCERPT / 2)
+    def _excerpt(self, take: Take, start: float, end: float) -> Scene:
+        start, end = max(take.track.times[0], start), min(take.track.times[-1], end)
         marks = [
             mark if mark.onset >= start else mark._replace(label=SKIP, unsure=start)
             for mark in take.marks
@@ -121,7 +145,51 @@ class Synthesiser:
             )
             mark = clip.mark._replace(end=end + extra, done=max(clip.mark.done, last) + extra)
             return self._played(clip.track, [mark], moments, np.where(moments < last, moments, looped))
+        kind = 1.0 if clip.held or clip.whole_run else self._rng.random()
+        if kind < REPEATED_SHARE and (repeated := self._repeated(clip)):
+            return repeated
+        if REPEATED_SHARE <= kind < REPEATED_SHARE + HALTED_SHARE and (halted := self._halted(clip)):
+            return halted
         return self._played(clip.track, [clip.mark], start + augmentation.playhead(self._rng, end - start))
+
+    def _repeated(self, clip: Clip) -> Scene | None:
+        """A few cycles with no rest between them, which may not even go all the way back to rest."""
+        mark, points = clip.mark, clip.points
+        first = mark.onset + max(self._rng.uniform(-0.5, 0.9), 0) * (mark.unsure - mark.onset)
+        a, b, c = np.minimum(
+            (np.array([first, mark.ripe, mark.done]) - mark.start) * RATE, len(points) - 1
+        ).astype(int)
+        seams = body.lengths(points[b : c + 3] - points[a]).max(axis=1)
+        last = min(mark.start + (b + seams.argmin()) / RATE, mark.end)
+        if (
+            seams.min() > min(MAX_SEAM, body.lengths(points[a : b + 1] - points[a]).max() / 2)
+            or last < first + 0.4
+        ):
+            return None
+        period, repeats = last - first, int(self._rng.integers(1, 4))
+        clock = mark.start + augmentation.playhead(self._rng, mark.end - mark.start + repeats * period)
+        cycles = np.clip((clock - first) // period, 0, repeats)
+        again = mark._replace(onset=first, unsure=max(mark.unsure, first + 0.4 * (mark.ripe - first)))
+        marks = [
+            (again if n else mark)._replace(done=min(mark.done, last) if n < repeats else mark.done)
+            for n in range(repeats + 1)
+        ]
+        marks = [each.shifted(n * period) for n, each in enumerate(marks)]
+        track, timed = self._played(clip.track, marks, clock, clock - cycles * period)
+        if track.joints is not None:
+            track = replace(track, joints=_seamless(track.joints, np.flatnonzero(np.diff(cycles)) + 1))
+        return Scene(track, timed)
+
+    def _halted(self, clip: Clip) -> Scene | None:
+        """An action that goes out and back, and stops for a while where it turns."""
+        mark, points = clip.mark, clip.points
+        away = body.lengths(points - points[0]).max(axis=1)
+        turn, seconds = mark.start + away.argmax() / RATE, self._rng.uniform(0.3, 2.5)
+        if away[-1] > away.max() / 2 or speed(points)[away.argmax()] > 3 * STILL:
+            return None
+        clock = mark.start + augmentation.playhead(self._rng, mark.end - mark.start + seconds)
+        later = mark.retimed(lambda moments: moments + seconds * (moments > turn))
+        return self._played(clip.track, [later], clock, clock - np.clip(clock - turn, 0, seconds))
 
     def _aborted(self, clip: Clip) -> Scene:
         mark = clip.mark
@@ -135,7 +203,7 @@ class Synthesiser:
         self, track: Track, marks: Sequence[Mark], clock: NDArray, shown: NDArray | None = None
     ) -> Scene:
         """Play a track as `clock`, which marks go by, runs; perhaps mirrored, and in another style."""
-        played = track.only(self._inputs).sample(clock if shown is None else shown)
+        played = track.only(self.inputs).sample(clock if shown is None else shown)
         beyond = np.append(clock, clock[-1] + 100), np.append(played.times, played.times[-1] + 100)
         marks = [mark.retimed(lambda moments: np.interp(moments, *beyond)) for mark in marks]
         images = [SKIP if mark.label == SKIP else self._mirrors[mark.label] for mark in marks]
@@ -154,6 +222,14 @@ class Synthesiser:
         if track.clouds is not None and self._rng.random() < SLOW_SENSOR_SHARE:
             track = replace(track, clouds=_thinned(track.clouds, int(self._rng.integers(2, 5))))
         return augmentation.turn(track, self._rng)
+
+
+def _seamless(joints: NDArray, seams: NDArray) -> NDArray:
+    """Joints (T, 20, 3) with the jump before each of some ticks spread over the ticks after it."""
+    for seam in seams:
+        fading = np.linspace(0.9, 0, 8, dtype=np.float32)[: len(joints) - seam, None, None]
+        joints[seam : seam + len(fading)] += fading * (joints[seam - 1] - joints[seam])
+    return joints
 
 
 def _thinned(clouds: Sequence[NDArray | None], stride: int) -> list[NDArray | None]:

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinact.drivers import skeleton as s
+from kinact.models.descriptors.mtg.bones import unit
 from kinact.models.motion import MIN_TRAVEL, STILL, landmarks, speed, travel
 from kinact.models.recognition.stages import STAGES
 from kinact.models.track import RATE, Track
@@ -128,6 +129,14 @@ def hold(clip: Track, any_posture: bool = False) -> tuple[float, float] | None:
     if last - first < (0.2 if any_posture else HOLD):
         return None
     return float(clip.times[0] + first), float(min(clip.times[0] + last, clip.times[-1]))
+
+
+def at_ease(clip: Track) -> bool:
+    """Whether a clip with a skeleton shows somebody upright, with arms that hang and both feet down."""
+    trunk = clip.skeleton[:, s.SHOULDER_CENTER] - clip.skeleton[:, s.HIP_CENTER]
+    thighs = clip.skeleton[:, [s.HIP_LEFT, s.HIP_RIGHT]] - clip.skeleton[:, [s.KNEE_LEFT, s.KNEE_RIGHT]]
+    upright = all(unit(part)[..., 1].mean() > 0.9 for part in (trunk, thighs))
+    return upright and not _posing(clip.skeleton).any()
 
 
 def _posing(joints: NDArray) -> NDArray:

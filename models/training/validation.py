@@ -1,6 +1,6 @@
 """Tries branches in training on held-out clips and streams, and calibrates them by the result."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.random import Generator
@@ -22,9 +22,7 @@ ENOUGH_ACTIONS = 50
 MAX_CLIPS = 300
 
 
-def trial_scenes(
-    synthesiser: Synthesiser, inputs: frozenset[Input], unseen: bool, ticks: int, rng: Generator
-) -> list[Scene]:
+def trial_scenes(synthesiser: Synthesiser, unseen: bool, ticks: int, rng: Generator) -> list[Scene]:
     """About `ticks` of streams: the recordings as they are, if they are `unseen`, and made-up scenes.
 
     Clips alone show too little that should not fire, so they get only half of the time.
@@ -39,7 +37,7 @@ def trial_scenes(
             track, marks = real[index]
             start = track.times[0]
             seconds = min(track.times[-1] - start + GRACE, ticks / RATE)
-            played = track.only(inputs).sample(start + np.arange(0, seconds, 1 / RATE))
+            played = track.only(synthesiser.inputs).sample(start + np.arange(0, seconds, 1 / RATE))
             scenes.append(
                 Scene(played, tuple(mark.shifted(-start) for mark in marks if mark.ripe < start + seconds))
             )
@@ -67,7 +65,7 @@ class Validation:
         )
 
     def calibrate(self, trainers: list[Trainer], progress: Progress) -> dict[str, float]:
-        """Set each head's inverse_temperature and weight. Returns the threshold of each combination of inputs."""
+        """Set each head's temperature and weight. Returns the threshold of each combination of inputs."""
         groups = [[trainer] for trainer in trainers] + [trainers] * (len(trainers) > 1)
         thresholds = {}
         progress("Choosing thresholds", 0)
@@ -77,36 +75,55 @@ class Validation:
             if synthesiser.clips and self._unseen:
                 _try_clips(group, synthesiser)
             threshold = (
-                self._try_streams(group, synthesiser, inputs)
-                if synthesiser.clips
-                else calibration.USUAL_THRESHOLD
+                self._try_streams(group, synthesiser) if synthesiser.clips else calibration.USUAL_THRESHOLD
             )
             thresholds[inputs_key(inputs)] = threshold
             progress("Choosing thresholds", 1 / len(groups))
         return thresholds
 
-    def _try_streams(self, group: list[Trainer], synthesiser: Synthesiser, inputs: frozenset[Input]) -> float:
-        ticks = self._ticks // 3 if "depth" in inputs else self._ticks
-        scenes = trial_scenes(synthesiser, inputs, self._unseen, ticks, self._rng)
+    def score_calibration(
+        self, trainers: list[Trainer], thresholds: Mapping[str, float]
+    ) -> tuple[float, float]:
+        """`calibration.platt` for the finished networks, on new variations of the examples and the negatives."""
+        group = [trainer for trainer in trainers if "skeleton" in trainer.inputs] or trainers
+        synthesiser = Synthesiser(self._dataset, group[0].inputs, self._negatives, self._rng)
+        if not synthesiser.clips:
+            return calibration.USUAL_CALIBRATION
+        scenes, (logits,) = self._played(group, synthesiser, unseen=False)
+        threshold = thresholds[inputs_key(group[0].inputs)]
+        return calibration.platt(
+            calibration.judge(_trials(scenes, logits), self._dataset.gestures, threshold)[1]
+        )
+
+    def _try_streams(self, group: list[Trainer], synthesiser: Synthesiser) -> float:
+        scenes, logits = self._played(group, synthesiser, self._unseen)
         gestures = self._dataset.gestures
         wanted = np.concatenate([targets(track.times, marks, len(gestures)) for track, marks in scenes])
+        sample, classes = calibration.evidence(wanted)
+        factors = _tune(
+            [trainer.windows for trainer in group], [values[sample] for values in logits], classes
+        )
+        trials = _trials(scenes, np.tensordot(factors, logits, 1))
+        return calibration.choose_threshold(trials, gestures, self._unseen)
+
+    def _played(
+        self, group: list[Trainer], synthesiser: Synthesiser, unseen: bool
+    ) -> tuple[list[Scene], list[NDArray]]:
+        """Trial scenes, and each trainer's logits for all of their ticks."""
+        inputs = synthesiser.inputs
+        scenes = trial_scenes(synthesiser, unseen, self._ticks // (3 if "depth" in inputs else 1), self._rng)
         logits = []
         for trainer in group:
             network, describe = trainer.windows.network, trainer.descriptor.windows
             logits.append(
                 np.concatenate([network.logits(describe(t, np.arange(len(t.times)))) for t, _ in scenes])
             )
-        sample, classes = calibration.evidence(wanted)
-        factors = _tune(
-            [trainer.windows for trainer in group], [values[sample] for values in logits], classes
-        )
-        streams = np.split(
-            np.tensordot(factors, logits, 1), np.cumsum([len(t.times) for t, _ in scenes])[:-1]
-        )
-        trials = [
-            calibration.Trial(values, scene.marks) for values, scene in zip(streams, scenes, strict=True)
-        ]
-        return calibration.choose_threshold(trials, gestures, self._unseen)
+        return scenes, logits
+
+
+def _trials(scenes: list[Scene], logits: NDArray) -> list[calibration.Trial]:
+    streams = np.split(logits, np.cumsum([len(track.times) for track, _ in scenes])[:-1])
+    return [calibration.Trial(values, scene.marks) for values, scene in zip(streams, scenes, strict=True)]
 
 
 def _try_clips(group: list[Trainer], synthesiser: Synthesiser) -> None:

@@ -45,6 +45,15 @@ def train(
     pose: PoseOption = None,
     mirror: MirrorOption = None,
     no_mirror: NoMirrorOption = None,
+    keep: Annotated[
+        list[str] | None, _labels("--keep", "Also know this label of the starter model's.")
+    ] = None,
+    each_cycle: Annotated[
+        list[str] | None, _labels("--each-cycle", "Count each cycle of this, as of a squat.")
+    ] = None,
+    whole_run: Annotated[
+        list[str] | None, _labels("--whole-run", "Take a run of cycles of this for one action, as of a wave.")
+    ] = None,
     effort: Annotated[
         float, typer.Option(metavar="X", min=0.1, max=5, help="Train this many times as long as usual.")
     ] = 1.0,
@@ -56,6 +65,8 @@ def train(
     force: ForceOption = False,
 ) -> None:
     """Learn gestures from examples."""
+    from joblib import cpu_count
+
     from kinact.daemon.cli.loading import load_examples, recipe_inputs
     from kinact.daemon.cli.progress import progress_bars
     from kinact.drivers.files import check_output
@@ -68,11 +79,15 @@ def train(
     inputs, options = recipe_inputs(recipe), read_options(read)
     check_output(output, force, input_files(*data))
     items = find_labelled(data, options, inputs=inputs)
-    choices = Choices(pose or (), mirror or (), no_mirror or ())
+    choices = Choices(
+        pose or (), mirror or (), no_mirror or (), each_cycle or (), whole_run or (), keep or ()
+    )
     with progress_bars() as progress:
-        model = fit.train(
-            load_examples(items, inputs, options, jobs, progress), recipe, choices, seed, effort, progress
-        )
+        examples = load_examples(items, inputs, options, jobs, progress)
+        model = fit.train(examples, recipe, choices, seed, effort, progress, jobs=jobs or cpu_count())
     save_model(model, output)
-    taught = ", ".join(f"{gesture.label} ({gesture.examples})" for gesture in model.gestures)
+    taught = ", ".join(
+        f"{gesture.label} ({gesture.examples if model.owner(index) is model else 'built in'})"
+        for index, gesture in enumerate(model.gestures)
+    )
     log.info("Wrote %s, which needs %s and knows: %s.", output, model.describe()["needs"], taught)

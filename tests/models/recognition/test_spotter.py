@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kinact.models.recognition.spotter import Rule, Spotter
+from kinact.models.recognition.spotter import OPENING, Rule, Spotter
 
-RULE = Rule(reference=0.6, threshold=0.6, lead=0.6)
+RULE = Rule(reference=0.6, threshold=0.6, lead=0.6, opening=0)
 REST = 1, 0, 0
 
 
@@ -60,6 +60,13 @@ def test_an_action_that_is_broken_off_is_cancelled():
     assert steps(REST, (0.6, 1, 0, 0.2, 0.4), REST) == ["begin", "cancel"]
 
 
+def test_a_motion_that_only_ends_like_an_action_is_none_unless_it_goes_on():
+    rule = RULE._replace(opening=OPENING)
+    assert events(REST, (0.8, 0.8, 0, 0.2, 1), REST, rule=rule) == [0]
+    assert events(REST, (0.4, 0.8, 0, 0.85, 1), REST, rule=rule) == []
+    assert events(REST, (3, 0.8, 0, 0.85, 0.85), REST, rule=rule) == [0]
+
+
 def test_a_pose_must_be_held():
     rule = RULE._replace(hold=0.5)
     assert events(REST, (0.4, 1, 0), REST, rule=rule) == []
@@ -84,7 +91,10 @@ def wandering(seed):
 def test_a_lower_threshold_never_loses_an_action_or_delays_one(seed, one, other, hold):
     keen, wary = (
         {(c.label, c.began): time for time, step, c in changes(*wandering(seed), rule) if step == "fire"}
-        for rule in (RULE._replace(threshold=threshold, hold=hold) for threshold in sorted([one, other]))
+        for rule in (
+            RULE._replace(threshold=threshold, hold=hold, opening=OPENING)
+            for threshold in sorted([one, other])
+        )
     )
     assert all(keen[action] <= time for action, time in wary.items())
 

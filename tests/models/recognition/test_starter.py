@@ -18,10 +18,10 @@ def starter():
     return load_model()
 
 
-def test_it_has_the_twelve_labels(starter):
+def test_it_has_the_thirteen_labels(starter):
     assert set(starter.labels) == {
         "wave", "swipe_left", "swipe_right", "push", "punch", "kick", "throw", "clap", "bow", "squat",
-        "sit_down", "stand_up",
+        "sit_down", "stand_up", "fall",
     }  # fmt: skip
 
 

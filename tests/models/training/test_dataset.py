@@ -11,10 +11,10 @@ from kinact.drivers.formats.labels import Span
 from kinact.drivers.simulator.performer import Performance
 from kinact.models.motion import motion_span
 from kinact.models.track import read_tracks
-from kinact.models.training import calibration
 from kinact.models.training.augmentation import mirror
 from kinact.models.training.dataset import Choices, prepare
 from kinact.models.training.examples import Example, read_clip, stream_examples
+from kinact.models.training.splits import held_out
 from kinact.models.training.synthesis import Synthesiser
 from tests.models.simulated import clips, track_of
 
@@ -113,11 +113,11 @@ def test_an_action_in_a_stream_belongs_to_the_person_who_moves():
 
 def test_whole_people_are_held_out_and_rare_gestures_are_not():
     examples = clips(["kick", "bow"], 9)
-    held = calibration.held_out(examples, prepare(examples, Choices()), np.random.default_rng(0))
+    held = held_out(examples, prepare(examples, Choices()), np.random.default_rng(0))
     people = {examples[index].person for index in held}
     assert len(held) == 2 * len(people) == 4
     few = clips(["kick", "bow"], 2)
-    assert not calibration.held_out(few, prepare(few, Choices()), np.random.default_rng(0))
+    assert not held_out(few, prepare(few, Choices()), np.random.default_rng(0))
 
 
 def test_an_uncut_recording_among_the_clips_is_refused():

@@ -3,16 +3,22 @@
 import numpy as np
 import pytest
 
-from kinact.client import State
+from kinact.client import Action, Progress, State
+from kinact.drivers.errors import KinactError
+from kinact.drivers.frame import Frame
 from kinact.drivers.simulator.performer import Performance
+from kinact.models.descriptors.mtg.limb_motion import LimbMotion
 from kinact.models.recognition.network import softmax
+from kinact.models.recognition.settings import LabelSettings
 from kinact.models.track import Track
 from kinact.models.training import calibration
+from kinact.models.training.dataset import Choices, prepare
 from kinact.models.training.examples import Example
 from kinact.models.training.fit import train
 from kinact.models.training.mlp import Mlp, fit_linear
+from kinact.models.training.sampling import sample_windows
 from kinact.models.training.targets import SKIP, Mark, cycle, hold, targets
-from tests.models.simulated import frames_of, labels, messages, track_of
+from tests.models.simulated import clips, frames_of, labels, messages, track_of
 
 TAUGHT = ["wave", "kick", "arms_out"]
 
@@ -106,3 +112,46 @@ def test_calibration_undoes_overconfidence():
     logits = rng.normal(0, 2, (3000, 4))
     classes = (softmax(logits).cumsum(axis=1) < rng.random((3000, 1))).sum(axis=1)
     assert calibration.inverse_temperature(2.5 * logits, classes) == pytest.approx(0.4, rel=0.1)
+
+
+def test_a_pose_must_be_held_and_reports_how_long_it_was(taught):
+    pose = track_of(["arms_out"], seed=3)
+    first, last = hold(pose)
+    frames = frames_of(prolonged(pose, first, last, 4))
+    (end,) = [m for m in messages(taught, frames, Progress) if m.stage == "end"]
+    assert end.end == pytest.approx(first + 4 * (last - first), abs=0.9)
+    assert not messages(
+        taught, frames, Action, labels={"arms_out": LabelSettings(hold=5 * (last - first) + 2)}
+    )
+
+
+def test_a_dropout_does_not_fire_a_held_pose_again(taught):
+    pose = track_of(["arms_out"], seed=3)
+    first, last = hold(pose)
+    frames = frames_of(prolonged(pose, first, last, 8))
+    lost = [Frame(frame.time) if 2 < frame.time - first < 2.7 else frame for frame in frames]
+    assert labels(taught, lost) == ["arms_out"]
+
+
+def test_two_processes_make_the_windows_of_one(monkeypatch):
+    monkeypatch.setattr("kinact.models.training.sampling.WORTH_SPREADING", 0)
+    dataset = prepare(clips(["kick", "bow"], 2), Choices())
+    one, two = (
+        sample_windows(LimbMotion(), dataset, (), 400, np.random.default_rng(0), jobs, lambda _: None)
+        for jobs in (1, 2)
+    )
+    assert all(
+        np.array_equal(a, b) for parts in zip(one, two, strict=True) for a, b in zip(*parts, strict=True)
+    )
+
+
+def test_scores_are_calibrated_to_how_often_events_are_right():
+    rng = np.random.default_rng(0)
+    certainty = rng.uniform(0.5, 0.99, 5000)
+    right = rng.random(5000) < 1 / (1 + np.e * (certainty / (1 - certainty)) ** -2)
+    assert calibration.platt(np.column_stack([certainty, right])) == pytest.approx((2, -1), abs=0.2)
+
+
+def test_a_gesture_in_which_nothing_moves_is_refused():
+    with pytest.raises(KinactError, match="Nothing moves in any example of 'stand'"):
+        train(clips(["stand", "kick"], 2))

@@ -13,10 +13,10 @@ from kinact.models.descriptors.mtg.body import facing, lengths
 from kinact.models.descriptors.mtg.bones import ARMS, rotation, to_bones, to_joints, unit
 from kinact.models.track import RATE, Track
 from kinact.models.training.examples import Example
-from tools.starter_styles import STYLES
+from kinact.models.training.styles import STYLES
 
 #: The examples of each label, and how many times as many there are of background.
-COUNT, OTHERS = 200, 2
+COUNT, OTHERS = 160, 4
 #: The standard deviation, in radians, of how far an elbow is turned about the line from shoulder to hand.
 SWIVEL = 0.35
 
@@ -24,17 +24,19 @@ SWIVEL = 0.35
 def simulated(real: Sequence[Example], count: int = COUNT) -> list[Example]:
     """Clips of each of `STYLES`, by bodies that begin the real examples of those labels."""
     rng = np.random.default_rng(0)
-    bodies = [e.track.skeleton[0] for e in real if e.spans and e.spans[0].label in STYLES]
+    bodies = [
+        e.track.skeleton[0] for e in real if e.spans and e.spans[0].label in STYLES.keys() - {"stand_up"}
+    ]
     examples = []
     for label, style in STYLES.items():
         for number in range(count * (OTHERS if label == BACKGROUND else 1)):
-            joints = _performed(style(rng), bodies[rng.integers(len(bodies))], rng)
+            joints = performed(style(rng), bodies[rng.integers(len(bodies))], rng)
             track = Track(np.arange(len(joints)) / RATE, joints)
             examples.append(Example.clip(f"simulated {label} {number}", track, label))
     return examples
 
 
-def _performed(keys: list[Key], body: NDArray, rng: Generator) -> NDArray:
+def performed(keys: list[Key], body: NDArray, rng: Generator) -> NDArray:
     """Joints (T, 20, 3) with the build of the standing `body`, lest the model tell simulated people by theirs."""
     poses = animate([(0, STANDING), (1, keys[0][1]), (0.2, {}), *keys[1:], (0.2, {})], RATE)
     joints = pose_joints(Stature(), poses)

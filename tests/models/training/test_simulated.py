@@ -3,10 +3,10 @@ import pytest
 
 from kinact.drivers import skeleton as s
 from kinact.models.descriptors.mtg.bones import to_bones
+from kinact.models.training.simulated import simulated
+from kinact.models.training.styles import STYLES
 from tests.models.simulated import clips
 from tools.starter_data import _swipe
-from tools.starter_simulated import simulated
-from tools.starter_styles import STYLES
 
 
 @pytest.fixture(scope="module")

@@ -188,6 +188,27 @@ def _squat(rng: Generator) -> list[Key]:
     return _there_and_back(rng, {**_idle_arms(rng), "hips": hips, "trunk": (rng.uniform(0.05, 0.8), 0, 0)})
 
 
+def _chair(rng: Generator) -> tuple[Pose, Pose]:
+    """Bent over a seat, and seated. Unlike in a squat, the hips go far back, and the trunk comes upright there."""
+    down, back = rng.uniform(0.33, 0.5), rng.uniform(0.33, 0.48)
+    bent = {**_idle_arms(rng), "hips": (0, -0.85 * down, -0.6 * back), "trunk": (rng.uniform(0.3, 0.8), 0, 0)}
+    return bent, {
+        **_hands((0.06, -0.78, 0.36)),
+        "hips": (0, -down, -back),
+        "trunk": (rng.normal(0, 0.1), 0, 0),
+    }
+
+
+def _sit_down(rng: Generator) -> list[Key]:
+    bent, seated = _chair(rng)
+    return [(0, STANDING), (rng.uniform(0.5, 1.1), bent), (rng.uniform(0.4, 0.9), seated), _pause(rng, 0.5)]
+
+
+def _stand_up(rng: Generator) -> list[Key]:
+    bent, seated = _chair(rng)
+    return [(0, seated), (rng.uniform(0.35, 0.8), bent), (rng.uniform(0.5, 1.0), STANDING)]
+
+
 def _drawing(rng: Generator) -> list[Key]:
     """A circle, a triangle or a square in the air."""
     centre, radius = rng.uniform((-0.15, -0.15, 0.5), (0.3, 0.35, 0.8)), rng.uniform(0.2, 0.5)
@@ -208,6 +229,20 @@ def _posture(rng: Generator) -> list[Key]:
     return [*_lift(rng, pose), _pause(rng, 2.5), *_drop(rng, pose)]
 
 
+def _talking(rng: Generator) -> list[Key]:
+    """Hands that move in front of the belly or the chest, in step or not, as in talk or work. They never meet."""
+    centre, size = rng.uniform((-0.05, -0.7, 0.35), (0.25, -0.25, 0.7)), rng.uniform(0.02, (0.2, 0.15, 0.12))
+    beat, both = rng.uniform(0.15, 0.45), rng.random() < 0.8
+    steps = np.arange(rng.integers(8, 20))[:, None]
+    phases = rng.uniform(0.7, 1.9, 3) * steps + rng.normal(0, rng.random() ** 2, (len(steps), 3))
+    right, left = (
+        np.maximum(centre + size * np.sin(phases + lag), (-0.13, -1, 0))
+        for lag in (0, rng.choice([0, 0, np.pi / 2, np.pi], 3))
+    )
+    first, *path = ({**_hands(other, both), "right": own} for own, other in zip(right, left, strict=True))
+    return [*_lift(rng, first), *((beat, pose) for pose in path), *_drop(rng, path[-1])]
+
+
 STYLES: dict[str, Callable[[Generator], list[Key]]] = {
     "wave": _wave,
     "swipe_left": lambda rng: _swipe(rng, outwards=False),
@@ -219,6 +254,8 @@ STYLES: dict[str, Callable[[Generator], list[Key]]] = {
     "kick": _kick,
     "bow": _bow,
     "squat": _squat,
-    # Without these, a raised hand passes for a small wave, and a circle for a swipe.
-    BACKGROUND: lambda rng: _drawing(rng) if rng.random() < 0.35 else _posture(rng),
+    "sit_down": _sit_down,
+    "stand_up": _stand_up,
+    # Without these, a raised hand passes for a small wave, a circle for a swipe, and talk for a clap.
+    BACKGROUND: lambda rng: (_drawing, _posture, _talking)[rng.choice(3, p=(0.25, 0.4, 0.35))](rng),
 }
