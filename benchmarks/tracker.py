@@ -4,7 +4,6 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -16,7 +15,7 @@ from benchmarks import data_folder
 from benchmarks.compositing import place_in_room, shift_into_room
 from benchmarks.datasets import numbers
 from benchmarks.tables import heading, row
-from benchmarks.yardstick.methods import recognise
+from benchmarks.yardstick.methods import Recognition
 from benchmarks.yardstick.starter import label_mean, named
 from benchmarks.yardstick.trials import Trial, percent
 from kinact.drivers import skeleton as sk
@@ -33,8 +32,8 @@ from kinact.models.perception.pose.network import WEIGHTS, Network
 from kinact.models.track import Track
 from kinact.models.training.examples import Example
 from kinact.models.training.fit import train
-from tools.starter_data import LABELS, SOURCES
-from tools.train_starter import train_starter
+from tools.starter_data import LABELS, SOURCES, relabelled
+from tools.train_starter import starter_examples, train_starter
 from tools.train_tracker.footage import SUBJECTS, Take, skeletons, takes
 
 #: The subjects whom the weights behind the published figures never saw.
@@ -175,7 +174,9 @@ def starter(weights: Weights = WEIGHTS) -> None:
     """MSR-Action3D's actions, named once and alone by a starter model trained without them, from either skeleton."""
     logging.disable(logging.WARNING)
     name = "msr-action3d"
-    detect = partial(recognise, train_starter(other for other in SOURCES if other != name))
+    detect = Recognition(
+        train_starter(starter_examples(e for other in SOURCES if other != name for e in relabelled(other)), 4)
+    )
     verdicts = defaultdict(list), defaultdict(list)
     for take in msr_takes():
         label = LABELS[name].get(f"a{take.action:02}", BACKGROUND)

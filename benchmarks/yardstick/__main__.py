@@ -3,29 +3,37 @@
 import argparse
 import logging
 from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from benchmarks.yardstick import clips, few, quiet, robust, starter, streams
+from benchmarks.yardstick import clips, few, following, keeping, quiet, robust, starter, streams
 from benchmarks.yardstick.methods import Kinact, Method
+from benchmarks.yardstick.starters import FOLDS
 from tools.starter_data import SOURCES
-from tools.train_starter import EFFORT
 
-SECTIONS = {
+#: The sections that compare methods, and those that measure kinact alone.
+COMPARISONS = {
     "streams": lambda methods, options: streams.report(methods),
     "robust": lambda methods, options: robust.report(methods),
-    "starter": lambda methods, options: starter.report(methods, options.leave_out),
-    "quiet": lambda methods, options: quiet.report(methods, options.leave_out),
     "clips": lambda methods, options: clips.report(methods, options.splits),
     "few": lambda methods, options: few.report(methods, options.people, options.examples),
 }
+OWN = {
+    "starter": lambda kinact, options: starter.report(kinact, options.leave_out),
+    "quiet": lambda kinact, options: quiet.report(kinact),
+    "following": lambda kinact, options: following.report(kinact),
+    "keeping": lambda kinact, options: keeping.report(kinact),
+}
+SECTIONS = COMPARISONS | OWN
 METHODS = ("kinact", "minirocket", "multirocket", "dtw")
+#: Less than the shipped model's, as five are trained.
+STARTER_EFFORT = 3.0
 
 
-def method_class(name: str) -> type[Method]:
-    if name == "kinact":
-        return Kinact
+def peer(name: str, effort: float) -> Method:
     from benchmarks.yardstick.peers import PEERS
 
-    return PEERS[name]
+    return PEERS[name](effort)
 
 
 def parse() -> argparse.Namespace:
@@ -34,7 +42,17 @@ def parse() -> argparse.Namespace:
     add("sections", nargs="*", metavar="SECTION", help=f"{', '.join(SECTIONS)}; by default all")
     add("--methods", type=lambda text: text.split(","), default=METHODS, help=f"default: {','.join(METHODS)}")
     add("--effort", type=float, default=1.0, help="scales training; 0.1 is a quick check (default: 1)")
-    add("--starter-effort", type=float, help=f"for kinact's starter models (default: {EFFORT:g} x effort)")
+    add(
+        "--starter-effort",
+        type=float,
+        help=f"for kinact's starter models (default: {STARTER_EFFORT:g} x effort)",
+    )
+    add(
+        "--models",
+        type=Path,
+        metavar="FOLDER",
+        help="keep kinact's models here, and use those that are there",
+    )
     add("--splits", type=int, default=10, help="clips: the number of random splits (default: 10)")
     add("--people", type=int, default=4, help="few: the number of people who teach (default: 4)")
     add(
@@ -48,9 +66,9 @@ def parse() -> argparse.Namespace:
     add(
         "--leave-out",
         nargs="+",
-        default=starter.FOLDS,
+        default=FOLDS,
         metavar="SET[+SET]",
-        help="starter, quiet: one model each",
+        help="starter: one model each",
     )
     options = parser.parse_args()
     left_out = [name for fold in options.leave_out for name in fold.split("+")]
@@ -65,10 +83,12 @@ def parse() -> argparse.Namespace:
 def main() -> None:
     options = parse()
     logging.disable(logging.WARNING)  # Advice on the examples is meant for whoever recorded them.
-    starter_effort = options.starter_effort or EFFORT * options.effort
-    methods = [method_class(name)(options.effort, starter_effort) for name in options.methods]
-    for section in options.sections or SECTIONS:
-        SECTIONS[section](methods, options)
+    with TemporaryDirectory() as scratch:
+        (folder := options.models or Path(scratch)).mkdir(exist_ok=True)
+        kinact = Kinact(options.effort, options.starter_effort or STARTER_EFFORT * options.effort, folder)
+        methods = [kinact if name == "kinact" else peer(name, options.effort) for name in options.methods]
+        for section in options.sections or SECTIONS:
+            SECTIONS[section](kinact if section in OWN else methods, options)
 
 
 if __name__ == "__main__":

@@ -1,22 +1,25 @@
 """What the yardstick asks of a method, and kinact's answer."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
 
 from numpy.random import default_rng
 
 from benchmarks import datasets
 from benchmarks.yardstick.trials import Detector, Event
+from kinact.client import Action, Message
 from kinact.drivers.frame import Frame, Person
 from kinact.models.descriptors.recipes import RECIPES
+from kinact.models.engine import Engine
 from kinact.models.recognition.model import Model
+from kinact.models.recognition.store import load_model, save_model
 from kinact.models.track import Track
 from kinact.models.training import fit
 from kinact.models.training.dataset import Choices, prepare
 from kinact.models.training.examples import Example
 from kinact.models.training.trainer import Trainer
-from tools.train_starter import train_starter
 
 
 class Method(ABC):
@@ -26,17 +29,13 @@ class Method(ABC):
     #: Whether it is quick enough for all of MSRC-12's test files.
     quick = False
 
-    def __init__(self, effort: float, starter_effort: float) -> None:
-        self.effort, self.starter_effort = effort, starter_effort
-        self._trained: dict[object, Detector] = {}
+    def __init__(self, effort: float) -> None:
+        self.effort = effort
+        self._trained: dict[str, Detector] = {}
 
     @abstractmethod
     def train(self, examples: Sequence[Example]) -> Detector:
         """Learn to spot the examples' actions in streams."""
-
-    @abstractmethod
-    def train_starter(self, sets: Sequence[str]) -> Detector:
-        """Learn to spot the starter labels from some of the data sets."""
 
     @abstractmethod
     def name_clips(self, examples: Sequence[Example], clips: Sequence[Track]) -> list[str]:
@@ -48,34 +47,53 @@ class Method(ABC):
             self._trained[name] = self.train(datasets.split(datasets.streams(name))[0])
         return self._trained[name]
 
-    def starter(self, sets: tuple[str, ...]) -> Detector:
-        """The detector for the starter labels that knows only `sets`."""
-        if sets not in self._trained:
-            self._trained[sets] = self.train_starter(sets)
-        return self._trained[sets]
 
+@dataclass(frozen=True)
+class Recognition:
+    """A model in the daemon's own engine, as a `Detector`."""
 
-def recognise(model: Model, track: Track) -> list[Event]:
-    """The events of the engine's own recogniser, fed frame by frame, at the model's own thresholds."""
-    recogniser, events = model.recogniser(), []
-    for time, joints in zip(track.times.tolist(), track.skeleton, strict=True):
-        person = Person(1, joints)
-        decision = recogniser.update(Frame(time, (person,)), person)
-        if decision and decision.action:
-            events.append((time, decision.action.label))
-    return events
+    model: Model
+    sensitivity: float = 0.5
+
+    def messages(self, track: Track) -> list[Message]:
+        """All that the engine says of one person's track."""
+        engine = Engine(
+            self.model, sensitivity=self.sensitivity, wants=lambda topic: topic.startswith("progress/")
+        )
+        moments = zip(track.times.tolist(), track.skeleton, strict=True)
+        return [
+            *engine.process_all(Frame(time, (Person(1, joints),)) for time, joints in moments),
+            *engine.reset(),
+        ]
+
+    def __call__(self, track: Track) -> list[Event]:
+        return [
+            (message.time, message.label) for message in self.messages(track) if isinstance(message, Action)
+        ]
 
 
 class Kinact(Method):
-    """The default recipe."""
+    """The default recipe. Named models are kept in `folder`, and are not trained again while they are there."""
 
     name, quick = "kinact", True
 
-    def train(self, examples: Sequence[Example]) -> Detector:
-        return partial(recognise, fit.train(examples, effort=self.effort))
+    def __init__(self, effort: float, starter_effort: float, folder: Path) -> None:
+        super().__init__(effort)
+        self.starter_effort, self._folder = starter_effort, folder
 
-    def train_starter(self, sets: Sequence[str]) -> Detector:
-        return partial(recognise, train_starter(sets, self.starter_effort))
+    def trained(self, name: str, train: Callable[[], Model]) -> Recognition:
+        """The model of this name."""
+        if not (path := self._folder / f"{name}.kinact").exists():
+            save_model(train(), path)
+        return Recognition(load_model(path))
+
+    def train(self, examples: Sequence[Example]) -> Detector:
+        return Recognition(fit.train(examples, effort=self.effort))
+
+    def on_odd_subjects(self, name: str) -> Recognition:
+        return self.trained(
+            name, lambda: fit.train(datasets.split(datasets.streams(name))[0], effort=self.effort)
+        )
 
     def name_clips(self, examples: Sequence[Example], clips: Sequence[Track]) -> list[str]:
         """Only the classifier of clips is trained, on as many variations as `fit.train` would give it."""

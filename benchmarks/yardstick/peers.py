@@ -14,18 +14,18 @@ from benchmarks.yardstick.trials import Detector, Event
 from kinact.drivers import skeleton as s
 from kinact.models.descriptors.mtg.body import facing
 from kinact.models.descriptors.mtg.bones import to_bones
-from kinact.models.recognition.network import softmax
+from kinact.models.recognition.model import Gesture
 from kinact.models.track import Track, interpolate
 from kinact.models.training import calibration
 from kinact.models.training.dataset import Choices, prepare
 from kinact.models.training.examples import Example
-from kinact.models.training.fit import FIRST_ROUND
-from kinact.models.training.negatives import make_negatives
+from kinact.models.training.fit import SHARES, usual_effort
+from kinact.models.training.ordinary import OrdinaryMotion
+from kinact.models.training.sampling import DENSITIES, gather_windows
+from kinact.models.training.splits import Part, split_for_validation
 from kinact.models.training.synthesis import Scene, Synthesiser
 from kinact.models.training.targets import targets
-from kinact.models.training.trainer import DENSITIES, gather_windows
 from kinact.models.training.validation import trial_scenes
-from tools.train_starter import starter_examples
 
 #: A window has this many samples, so many ticks apart: 2.1 s. A clip is resampled to `CLIP_SAMPLES`.
 SAMPLES, STEP, CLIP_SAMPLES = 22, 3, 40
@@ -33,7 +33,7 @@ SAMPLES, STEP, CLIP_SAMPLES = 22, 3, 40
 STRIDE = 3
 #: Training windows for each action that is taught, and the least and most of them.
 WINDOWS_EACH, WINDOWS = 150, (3000, 15_000)
-NEGATIVES, TRIAL_TICKS = 1200, 24_000
+TRIAL_TICKS = 24_000
 #: Their classifiers cannot learn from a window that has a choice of right answers.
 ONE_ANSWER = (*DENSITIES[:2], 0.0)
 #: MultiRocket's kernels for windows. They give 10,000 features, as many as MiniRocket's; clips get the default.
@@ -70,15 +70,15 @@ def logits_at_ticks(classifier: Classifier, track: Track) -> NDArray:
 
 
 def calibrate(
-    classifier: Classifier, scenes: list[Scene], leads: list[float], unseen: bool
+    classifier: Classifier, scenes: list[Scene], gestures: Sequence[Gesture], unseen: bool
 ) -> tuple[float, float]:
     """The factor on the logits, and the threshold."""
     logits = [logits_at_ticks(classifier, scene.track) for scene in scenes]
-    wanted = np.concatenate([targets(track.times, marks, len(leads)) for track, marks in scenes])
+    wanted = np.concatenate([targets(track.times, marks, len(gestures)) for track, marks in scenes])
     sample, classes = calibration.evidence(wanted)
     factor = calibration.inverse_temperature(np.concatenate(logits)[sample], classes)
     trials = [calibration.Trial(factor * x, scene.marks) for x, scene in zip(logits, scenes, strict=True)]
-    return factor, calibration.choose_threshold(trials, leads, unseen)
+    return factor, calibration.choose_threshold(trials, gestures, unseen)
 
 
 class Peer(Method):
@@ -87,39 +87,34 @@ class Peer(Method):
     @abstractmethod
     def classifier(self, for_clips: bool = False) -> Classifier: ...
 
-    def train(self, examples: Sequence[Example], choices: Choices | None = None) -> Detector:
-        rng, dataset = np.random.default_rng(0), prepare(examples, choices or Choices())
-        labels, leads = zip(*((gesture.label, gesture.lead) for gesture in dataset.gestures), strict=True)
-        negatives, held = (
-            make_negatives(dataset, NEGATIVES, rng),
-            calibration.held_out(examples, dataset, rng),
+    def train(self, examples: Sequence[Example]) -> Detector:
+        rng, dataset = np.random.default_rng(0), prepare(examples, Choices())
+        gestures, classifier = dataset.gestures, self.classifier()
+        split = split_for_validation(
+            examples, dataset, SKELETON, OrdinaryMotion.load(), usual_effort(len(dataset.clips)), rng
         )
-        first, spare = dataset.only(set(range(len(examples))) - held), len(negatives) // 8
-        second = dataset.only(held) if held else dataset
         budget = self.effort * np.clip(WINDOWS_EACH * len(dataset.clips), *WINDOWS)
-        classifier = self.classifier()
 
-        def learn(synthesiser: Synthesiser, share: float) -> None:
-            count = int(share * budget)
+        def learn(part: Part, share: float) -> None:
+            count, synthesiser = int(share * budget), Synthesiser(part.dataset, SKELETON, part.negatives, rng)
             x, y = gather_windows(
-                FixedWindow(), synthesiser, len(labels), count, rng, lambda done: None, ONE_ANSWER
+                FixedWindow(), synthesiser, len(gestures), count, rng, lambda _: None, ONE_ANSWER
             )
             classifier.learn(x.reshape(count, -1, SAMPLES), y.argmax(axis=1))
 
-        learn(Synthesiser(first, SKELETON, negatives[spare:], rng), FIRST_ROUND)
-        examiner = Synthesiser(second, SKELETON, negatives[:spare], rng)
-        scenes = trial_scenes(examiner, SKELETON, bool(held), TRIAL_TICKS, rng)
-        factor, threshold = calibrate(classifier, scenes, list(leads), bool(held))
-        learn(Synthesiser(second, SKELETON, negatives, rng), 1 - FIRST_ROUND)
+        learn(split.training, 1 - SHARES[-1])
+        held_out = Synthesiser(split.validation.dataset, SKELETON, split.validation.negatives, rng)
+        scenes = trial_scenes(held_out, split.unseen, TRIAL_TICKS, rng)
+        factor, threshold = calibrate(classifier, scenes, gestures, split.unseen)
+        learn(split.last, SHARES[-1])
 
         def detect(track: Track) -> list[Event]:
-            scores = softmax(factor * logits_at_ticks(classifier, track.on_ticks()))[:, :-1]
-            return [(track.times[0] + t, labels[c]) for t, c in calibration.spot(scores, threshold, leads)]
+            events = calibration.spot(
+                factor * logits_at_ticks(classifier, track.on_ticks()), gestures, threshold
+            )
+            return [(track.times[0] + time, gestures[label].label) for time, label, _ in events]
 
         return detect
-
-    def train_starter(self, sets: Sequence[str]) -> Detector:
-        return self.train(starter_examples(sets), Choices(mirror=["*"]))
 
     def name_clips(self, examples: Sequence[Example], clips: Sequence[Track]) -> list[str]:
         def resampled(tracks: Sequence[Track]) -> NDArray:

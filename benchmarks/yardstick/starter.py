@@ -1,26 +1,24 @@
-"""The starter labels in a laboratory that the model has never seen."""
+"""The starter model on sets and on people that it has never seen: gestures named, against false events."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from benchmarks.tables import heading, row
-from benchmarks.yardstick.methods import Method
+from benchmarks.yardstick.methods import Kinact, Recognition
+from benchmarks.yardstick.quiet import FalseEvents, false_events
+from benchmarks.yardstick.starters import is_even, without_even_people, without_sets
 from benchmarks.yardstick.trials import NAMES, Detector, Trial, during, percent
 from kinact.models.evaluation.events import Tally
+from kinact.models.training.examples import Example
+from tools.everyday_data import EVERYDAY, ordinary_life
 from tools.starter_data import SOURCES, relabelled
 
-#: The sets that are left out together. Pairs save trainings, and can only make the task harder.
-FOLDS = ("utd-mhad+precog", "msrc12", "msr-action3d+florence3d", "kinder-gator+utkinect")
+SENSITIVITIES = (0.3, 0.4, 0.5, 0.6, 0.7)
 
-
-def strangers(method: Method, folds: Sequence[str]) -> Iterator[tuple[str, Detector]]:
-    """Each set that is left out, with a detector that was trained without it."""
-    for fold in folds:
-        left_out = fold.split("+")
-        detect = method.starter(tuple(name for name in SOURCES if name not in left_out))
-        yield from ((name, detect) for name in left_out)
+Verdicts = dict[str, list[bool]]
 
 
 def named(detect: Detector, trial: Trial) -> Iterator[tuple[str, bool]]:
@@ -35,23 +33,45 @@ def named(detect: Detector, trial: Trial) -> Iterator[tuple[str, bool]]:
         yield span.label, own is not None and not any(during(event, span) for event in false)
 
 
-def label_mean(verdicts: dict[str, list[bool]]) -> str:
-    return f"**{np.mean([np.mean(of_label) for of_label in verdicts.values()]):.1%}**"
+def verdicts_of(runs: Iterable[tuple[Recognition, Example]]) -> Verdicts:
+    """By label. One that a model could not learn, as only its left-out set shows it, does not count."""
+    verdicts = defaultdict(list)
+    for detect, example in runs:
+        for label, verdict in named(detect, Trial.of(example)) if example.spans else ():
+            if label in detect.model.labels:
+                verdicts[label].append(verdict)
+    return verdicts
 
 
-def report(methods: Sequence[Method], folds: Sequence[str]) -> None:
-    for method in methods:
-        by_set: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
-        pooled, even = defaultdict(list), defaultdict(list)
-        for name, detect in strangers(method, folds):
-            for trial in (Trial.of(example) for example in relabelled(name) if example.spans):
-                for label, verdict in named(detect, trial):
-                    by_set[NAMES[name]][label].append(verdict)
-                    pooled[label].append(verdict)
-                    if int(trial.person) % 2 == 0:
-                        even[label].append(verdict)
-        columns = {"All": pooled, "Even subjects": even, **by_set}
-        heading(f"Starter labels named in a set that was left out: {method.name}", "Label", *columns)
-        for label in sorted(pooled):
-            row(label, *(percent(column.get(label, [])) for column in columns.values()))
-        row("Mean over labels", *map(label_mean, columns.values()))
+def label_mean(verdicts: Verdicts) -> str:
+    return f"{np.mean([np.mean(of_label) for of_label in verdicts.values()]):.1%}"
+
+
+def _curve(title: str, models: Mapping[str, Recognition], everybody: bool) -> Verdicts:
+    """Prints the trade-off, and returns the verdicts at the default sensitivity."""
+    gestures = [(n, e) for n in models for e in relabelled(n) if everybody or is_even(e)]
+    life = {n: [e for e in ordinary_life(n) if everybody or is_even(e)] for n in EVERYDAY if n in models}
+    heading(title, "Sensitivity", "Named once", "False events an hour", *(NAMES[name] for name in life))
+    results = {}
+    for sensitivity in SENSITIVITIES:
+        tuned = {name: replace(detect, sensitivity=sensitivity) for name, detect in models.items()}
+        results[sensitivity] = verdicts_of((tuned[name], example) for name, example in gestures)
+        counts = [false_events(tuned[name], examples) for name, examples in life.items()]
+        total = sum(counts, FalseEvents())
+        row(sensitivity, label_mean(results[sensitivity]), total, *(count.brief() for count in counts))
+        if sensitivity == 0.5:
+            commonest = total.commonest()
+    print(f"\nAt 0.5, the commonest false events are {commonest}.")
+    return results[0.5]
+
+
+def report(method: Kinact, folds: Sequence[str]) -> None:
+    columns = {
+        "Unseen sets": _curve("The starter model on unseen sets", without_sets(method, folds), True),
+        "Unseen people": _curve(
+            "The starter model on unseen people", dict.fromkeys(SOURCES, without_even_people(method)), False
+        ),
+    }
+    heading("Starter labels named once", "Label", *columns)
+    for label in sorted(columns["Unseen people"]):
+        row(label, *(percent(column.get(label, [])) for column in columns.values()))

@@ -21,6 +21,8 @@ Detector = Callable[[Track], list[Event]]
 NAMES = {
     "precog": "PRECOG", "msrc12": "MSRC-12", "utkinect": "UTKinect", "utd-mhad": "UTD-MHAD",
     "msr-action3d": "MSR-Action3D", "florence3d": "Florence3D", "kinder-gator": "Kinder-Gator",
+    "smartfall": "SmartFallMM", "msr-daily": "MSR DailyActivity3D", "n-ucla": "Northwestern-UCLA", "kard": "KARD",
+    "walking": "Walking", "ui-prmd": "UI-PRMD",
 }  # fmt: skip
 
 
