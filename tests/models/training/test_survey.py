@@ -17,7 +17,7 @@ from kinact.models.training.mirroring import choose_mirrors
 from kinact.models.training.similarity import signature
 from kinact.models.training.survey import find_labelled, respelled, survey
 from tests.models.simulated import track_of, write_clips, write_stream
-from tests.support import kinact, refusal
+from tests.support import kinact, posix_only, refusal
 
 SCRIPT = ["wave", "kick", "bow", "clap"]
 
@@ -120,6 +120,7 @@ def test_two_takes_that_share_a_stem_both_count(folder):
     assert taught(folder).count("wave") == 3
 
 
+@posix_only
 def test_a_link_to_itself_is_an_error_that_names_it(folder):
     (folder / "wave" / "loop.csv").symlink_to("loop.csv")
     with pytest.raises(KinactError, match=r"loop\.csv"):
