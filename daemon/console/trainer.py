@@ -50,12 +50,12 @@ class Trainer:
             if self.training is not None and self.training.state == "running":
                 return
             data, folder = self._library.training_arguments(), self._library.folder
-            self._inputs = self._catalogue.inputs()
+            _, kept = self._inputs = self._catalogue.inputs()
             folder.mkdir(parents=True, exist_ok=True)
             model = unused(folder / "model.kinact")
             command = [sys.executable, "-P", "-m", "kinact.daemon", "train", "--jobs=1", f"--output={model}"]
             self._process = subprocess.Popen(
-                [*command, *data],
+                [*command, *(f"--keep={label}" for label in kept), *data],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.PIPE,

@@ -161,7 +161,7 @@ def test_a_taught_model_joins_the_built_in_gestures_and_lasts(page, tmp_path):
         expect(button(page, "Stop training")).to_be_hidden(timeout=TRAINING_PATIENCE * 1000)
         expect(choice).to_have_value("model-002.kinact")
         expect(labels).to_contain_text("circle")
-        assert "bow" not in labels.inner_text()
+        assert "wave" in labels.inner_text() and "bow" not in labels.inner_text()
         assert (data / "model-001.kinact").read_text() == "someone's own"
         expect(page.locator("#model-stale")).to_be_empty()
         served.process.send_signal(signal.SIGHUP)
@@ -169,7 +169,7 @@ def test_a_taught_model_joins_the_built_in_gestures_and_lasts(page, tmp_path):
 
     with console(tmp_path, *DEMO) as served:
         page.goto(served.url)
-        for label in ("circle",):
+        for label in ("circle", "wave"):
             expect(page.locator("#events")).to_contain_text(label)
         served.call("replay/pause", paused=True)
         shutil.copy(data / "tuesday.csv", data / "circle")
