@@ -51,7 +51,7 @@ def starter_examples(relabelled: Iterable[Example]) -> list[Example]:
 
 def train_starter(examples: Sequence[Example], effort: float = EFFORT) -> Model:
     """A starter model from `starter_examples`."""
-    return train(examples, choices=CHOICES, effort=effort, ordinary=None)
+    return train(examples, choices=CHOICES, effort=effort, ordinary=None, starter=None)
 
 
 if __name__ == "__main__":

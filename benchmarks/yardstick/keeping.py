@@ -1,6 +1,5 @@
 """What the built-in labels lose when somebody teaches gestures beside them with `--keep`."""
 
-from dataclasses import replace
 from functools import partial
 
 from benchmarks import datasets
@@ -10,8 +9,8 @@ from benchmarks.yardstick.quiet import false_events
 from benchmarks.yardstick.starter import label_mean, named, verdicts_of
 from benchmarks.yardstick.starters import is_even, without_even_people
 from benchmarks.yardstick.trials import Trial, percent
-from kinact.models.recognition.model import keeping
 from kinact.models.training import fit
+from kinact.models.training.dataset import Choices
 from kinact.models.training.examples import Example
 from tools.everyday_data import EVERYDAY, ordinary_life
 from tools.starter_data import SOURCES, relabelled
@@ -31,8 +30,8 @@ def report(method: Kinact) -> None:
     for person, labels in TAUGHT.items():
         own = [e for e in datasets.utd_mhad() if int(e.person) == person and e.spans[0].label in labels]
         first: list[Example] = [example for example in own if datasets.numbers(example.name)[2] <= 2]
-        taught = method.trained(f"utd-mhad-{person}", partial(fit.train, first))
-        both = replace(taught, model=keeping(taught.model, starter.model, starter.model.labels))
+        train = partial(fit.train, first, choices=Choices(keep=["*"]), starter=lambda: starter.model)
+        both = method.trained(f"utd-mhad-{person}", train)
         again = [
             right for e in own if datasets.numbers(e.name)[2] > 2 for _, right in named(both, Trial.of(e))
         ]

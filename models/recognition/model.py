@@ -14,11 +14,14 @@ from kinact.drivers.frame import Input
 from kinact.models.descriptors.base import Descriptor
 from kinact.models.recognition.network import Network, softmax
 from kinact.models.recognition.side import Limbs
-from kinact.models.recognition.stages import pooling
+from kinact.models.recognition.spotter import READY
+from kinact.models.recognition.stages import EARLY, LATE, PROGRESS, pooling
 from kinact.models.track import Track
 
 #: The most labels that a model may have.
 MAX_LABELS = 500
+#: A gesture resembles a built-in label that has this probability in its examples.
+ALIKE = 0.5
 
 
 class Gesture(msgspec.Struct, frozen=True):
@@ -36,6 +39,8 @@ class Gesture(msgspec.Struct, frozen=True):
     mirror: str | None = None
     #: Whether a run of cycles, as in a wave, is one action. None in a model that cannot count.
     whole_run: bool | None = None
+    #: The labels that the starter model gives to its examples.
+    resembles: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -114,10 +119,11 @@ class Model:
         return np.concatenate([taught * scores, (1 - taught) * built_in / built_in.sum()])
 
     def peaks(self, track: Track) -> NDArray:
-        """Each label's highest probability as a short track with a skeleton is played."""
+        """Each label's highest probability, while it is far enough along to fire, in a short track with a skeleton."""
         played = track.on_ticks()
         windows = self.branches["skeleton"].descriptor.windows(played, np.arange(len(played.times)))
-        return self.evidence(self.logits("skeleton", windows))[:, : len(self.gestures)].max(axis=0)
+        chance, weighted = np.hsplit(self.evidence(self.logits("skeleton", windows)), 2)
+        return (chance * (weighted >= READY * chance)).max(axis=0)
 
     def logits(self, kind: Input, vectors: NDArray) -> NDArray:
         """What one input's networks make of windows (N, D): this model's own logits, and then its base's."""
@@ -139,18 +145,21 @@ class Model:
     def evidence(self, logits: NDArray) -> NDArray:
         """What the spotter takes (N, 2 * labels), from `logits` (N, classes).
 
-        A built-in label gets only the probability that the taught ones leave, so that of two alike motions
-        the taught one fires.
+        Of a taught and a built-in label, the built-in one gives way if the taught one resembles it: it is halved
+        at the taught one's threshold. Otherwise the taught one gives way, once the built-in one is likely.
         """
         matrix = pooling(self._taught, self.stages)
-        own = softmax(logits[:, : len(matrix)])
+        own = softmax(logits[:, : len(matrix)]).dot(matrix)
         if self.base is None:
-            return own.dot(matrix)
-        built_in = self.base.evidence(logits[:, len(matrix) :]).reshape(len(own), 2, -1)[
-            ..., self._kept_indices
-        ]
-        parts = own.dot(matrix).reshape(len(own), 2, -1), built_in * own[:, -1:, None]
-        return np.concatenate(parts, axis=2).reshape(len(own), -1)
+            return own
+        shape, threshold = (len(own), 2, -1), self.thresholds["skeleton"]
+        taught = own.reshape(shape)
+        built_in = self.base.evidence(logits[:, len(matrix) :]).reshape(shape)[..., self._kept_indices]
+        alike = np.minimum(taught[:, :1] @ self._resembling, 1)
+        along = (built_in[:, 1:] - PROGRESS[EARLY] * built_in[:, :1]) / (PROGRESS[LATE] - PROGRESS[EARLY])
+        taught *= 1 - np.clip((along @ (1 - self._resembling.T) - ALIKE) / (1 - ALIKE), 0, 1)
+        built_in *= threshold * (1 - alike) / (threshold * (1 - alike) + (1 - threshold) * alike)
+        return np.concatenate([taught, built_in], axis=2).reshape(len(own), -1)
 
     def owner(self, index: int) -> "Model":
         """The model whose weights, threshold and calibration serve a label: this one, or its base."""
@@ -165,6 +174,15 @@ class Model:
     @property
     def _taught(self) -> int:
         return len(self.gestures) - self.kept
+
+    @cached_property
+    def _resembling(self) -> NDArray:
+        """Whether each taught gesture resembles each built-in one: (taught, kept)."""
+        kept = self.labels[self._taught :]
+        return np.array(
+            [[label in gesture.resembles for label in kept] for gesture in self.gestures[: self._taught]],
+            np.float32,
+        )
 
     @cached_property
     def _kept_indices(self) -> list[int]:

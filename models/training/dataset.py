@@ -8,13 +8,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import structs
 from numpy.typing import NDArray
 
 from kinact.drivers.errors import KinactError
 from kinact.drivers.formats.labels import BACKGROUND, Span
 from kinact.drivers.frame import Input
 from kinact.models.motion import MIN_TRAVEL, landmarks, travel
-from kinact.models.recognition.model import MAX_LABELS, Gesture
+from kinact.models.recognition.model import ALIKE, MAX_LABELS, Gesture, Model
 from kinact.models.recognition.side import leading_limbs
 from kinact.models.track import Track
 from kinact.models.training import advice, targets
@@ -175,6 +176,28 @@ def prepare(examples: Sequence[Example], choices: Choices) -> Dataset:
         for label, group, sample, image in zip(labels, groups, samples, mirrors, strict=True)
     )
     return Dataset(gestures, tuple(mirrors), tuple(clips), tuple(takes), signatures, spreads)
+
+
+def beside(dataset: Dataset, starter: Model, keep: Collection[str]) -> Dataset:
+    """The dataset, with what each gesture resembles among the starter model's labels, and which of those are kept."""
+    if unknown := set(keep).difference(starter.labels, "*"):
+        raise KinactError(
+            f"There is no built-in label {min(unknown)!r}. They are {', '.join(starter.labels)}."
+        )
+    gestures = []
+    for index, gesture in enumerate(dataset.gestures):
+        own = [
+            clip.track for clip in dataset.clips if clip.mark.label == index and clip.track.joints is not None
+        ]
+        peaks = np.mean([starter.peaks(track) for track in _spread(own, 20)], axis=0) if own else np.zeros(0)
+        gestures.append(
+            structs.replace(
+                gesture, resembles=tuple(starter.labels[i] for i in np.flatnonzero(peaks > ALIKE))
+            )
+        )
+    taught = {gesture.label for gesture in gestures}
+    kept = tuple(label for label in starter.labels if {label, "*"} & set(keep) and label not in taught)
+    return replace(dataset, gestures=tuple(gestures), kept=kept)
 
 
 def _posed(clips: Iterable[Clip], labels: int) -> bool:

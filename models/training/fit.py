@@ -1,8 +1,7 @@
 """Trains a model in rounds: two without some held-out examples, which then calibrate it, and one with all."""
 
 import logging
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from kinact.models.descriptors.recipes import RECIPES
 from kinact.models.recognition.model import Model, keeping
 from kinact.models.recognition.stages import STAGES
 from kinact.models.recognition.store import load_model
-from kinact.models.training.dataset import Choices, prepare
+from kinact.models.training.dataset import Choices, beside, prepare
 from kinact.models.training.examples import Example
 from kinact.models.training.ordinary import OrdinaryMotion
 from kinact.models.training.splits import split_for_validation
@@ -37,25 +36,26 @@ def train(
     effort: float = 1.0,
     progress: Progress = lambda stage, share: None,
     ordinary: Callable[[], OrdinaryMotion] | None = OrdinaryMotion.load,
+    starter: Callable[[], Model] | None = load_model,
     jobs: int = 1,
 ) -> Model:
     """A model for every input of the recipe that all gestures have. Equal arguments give equal models.
 
     `effort` multiplies the number of varied examples, and so the time taken. `ordinary` gives the model of
     ordinary motion that supplies negatives; None is for examples that include hours of the real thing.
-    `jobs` is the number of processes that it may use.
+    `starter` gives the model whose labels can be kept. `jobs` is the number of processes that it may use.
     """
     rng = np.random.default_rng(seed)
     inputs = _usable_inputs(examples, recipe)
     examples = [example for example in examples if inputs & example.track.inputs]
     choices = choices or Choices()
-    base = _base(choices.keep, recipe, inputs)
-    dataset = prepare(examples, choices)
-    if base:
-        wanted = set(base.labels if "*" in choices.keep else choices.keep)
-        dataset = replace(
-            dataset, kept=tuple(wanted.difference(gesture.label for gesture in dataset.gestures))
+    if choices.keep and ("skeleton" not in inputs or recipe != "default"):
+        raise KinactError(
+            "--keep needs the default recipe, and examples with skeletons or with depth in millimetres."
         )
+    dataset, base = prepare(examples, choices), starter() if starter else None
+    if base:
+        dataset = beside(dataset, base, choices.keep)
     effort *= usual_effort(len(dataset.clips))
     split = split_for_validation(examples, dataset, inputs, ordinary() if ordinary else None, effort, rng)
 
@@ -80,25 +80,6 @@ def train(
     calibration = validation.score_calibration(list(trainers.values()), thresholds)
     model = Model(recipe, dataset.gestures, branches, thresholds, STAGES, calibration)
     return keeping(model, base, dataset.kept) if base else model
-
-
-def _base(keep: Collection[str], recipe: str, inputs: frozenset[Input]) -> Model | None:
-    """The starter model, if labels of it are to be kept."""
-    if not keep:
-        return None
-    starter = load_model()
-    if unknown := set(keep).difference(starter.labels, "*"):
-        raise KinactError(
-            f"There is no built-in label {min(unknown)!r}. They are {', '.join(starter.labels)}."
-        )
-    if (
-        "skeleton" not in inputs
-        or RECIPES[recipe]["skeleton"] != starter.branches["skeleton"].descriptor.name
-    ):
-        raise KinactError(
-            "--keep needs the default recipe, and examples with skeletons or with depth in millimetres."
-        )
-    return starter
 
 
 def usual_effort(actions: int) -> float:

@@ -3,7 +3,7 @@
 They are performed by the skeletons of the training data, lest the model learn to tell bodies apart.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from kinact.drivers import skeleton as s
+from kinact.drivers.formats.labels import BACKGROUND
 from kinact.drivers.frame import Input
 from kinact.drivers.simulator.performer import motion
 from kinact.models.descriptors.mtg import body
@@ -24,7 +25,6 @@ from kinact.models.descriptors.mtg.bones import (
     to_joints,
     unit,
 )
-from kinact.models.recognition.model import Model
 from kinact.models.recognition.side import Limbs
 from kinact.models.track import RATE, Track
 from kinact.models.training.augmentation import wander
@@ -44,8 +44,8 @@ from kinact.models.training.styles import STYLES
 #: The shares of negatives that are invented, that are walking or fidgeting, and that are actions played
 #: backwards. The rest are near misses.
 INVENTED, EVERYDAY, BACKWARDS = 0.35, 0.06, 0.04
-#: A taught gesture is a common one by another name if the starter model gives its examples this probability.
-SAME = 0.5
+#: A common gesture needs only this share of the margin below, and none if it is to be kept beside the taught ones.
+TOLD_APART = 0.5
 #: A negative must be further from each taught example than this many times the usual distance between the
 #: examples of that gesture, a limit that is kept between these shares of the example's own extent.
 SPREADS, MARGIN = 1.3, (0.35, 0.75)
@@ -80,30 +80,23 @@ def make_negatives(dataset: Dataset, count: int, rng: Generator) -> list[Track]:
     return unlike(dataset, tracks)
 
 
-def resembled(dataset: Dataset, starter: Model) -> set[str]:
-    """The starter model's labels that are taught, under their own name or another."""
-    labels = {gesture.label for gesture in dataset.gestures}
-    for index in range(len(dataset.gestures)):
-        own = [
-            clip.track for clip in dataset.clips if clip.mark.label == index and clip.track.joints is not None
-        ]
-        if own := own[:: len(own) // MOST_COMPARED + 1]:
-            peaks = np.mean([starter.peaks(track) for track in own], axis=0)
-            labels.update(label for label, peak in zip(starter.labels, peaks, strict=True) if peak > SAME)
-    return labels
+def make_common(dataset: Dataset, each: int, rng: Generator) -> list[Track]:
+    """So many styles of each common gesture, so that a wave is not given a taught name.
 
-
-def make_common(dataset: Dataset, but: Collection[str], each: int, rng: Generator) -> list[Track]:
-    """So many styles of each common gesture, `but` some, so that a wave is not given a taught name."""
-    poses = _poses(dataset, rng)
-    motions = (
-        performed(style(rng), at_rest(poses[index], rng), rng)
-        for label, style in STYLES.items()
-        if label not in but
-        for index in rng.integers(len(poses), size=each)
-    )
-    tracks = [Track(np.arange(len(joints)) / RATE, joints) for joints in motions]
-    return unlike(dataset, tracks) if dataset.posed else tracks
+    One that is taught, by whatever name, is left out, unless it is also to be kept under its own.
+    """
+    taught = {label for gesture in dataset.gestures for label in (gesture.label, *gesture.resembles)}
+    poses, made = _poses(dataset, rng), []
+    for label, style in STYLES.items():
+        if label not in taught or label in dataset.kept:
+            bodies = (at_rest(poses[index], rng) for index in rng.integers(len(poses), size=each))
+            motions = (performed(style(rng), pose, rng) for pose in bodies)
+            tracks = [Track(np.arange(len(joints)) / RATE, joints) for joints in motions]
+            share = (
+                1.0 if label == BACKGROUND else TOLD_APART * (label in taught or label not in dataset.kept)
+            )
+            made += unlike(dataset, tracks, share) if dataset.posed else tracks
+    return made
 
 
 def _poses(dataset: Dataset, rng: Generator) -> list[NDArray]:
@@ -143,14 +136,14 @@ def _margins(dataset: Dataset) -> Iterator[tuple[Any, NDArray, NDArray]]:
         )
 
 
-def unlike(dataset: Dataset, tracks: Sequence[Track]) -> list[Track]:
-    """Those of some motions that resemble no taught gesture."""
+def unlike(dataset: Dataset, tracks: Sequence[Track], share: float = 1.0) -> list[Track]:
+    """Those of some motions that keep this share of the margin from every taught gesture."""
     if not tracks:
         return []
     inputs = frozenset[Input]({"skeleton" if dataset.posed else "depth"})
     made, distinct = np.array([signature(track.only(inputs)) for track in tracks]), np.ones(len(tracks), bool)
     for parts, taught, margin in _margins(dataset):
-        distinct &= (distances(made[:, :, parts], taught) > margin).all(axis=1)
+        distinct &= (distances(made[:, :, parts], taught) > share * margin).all(axis=1)
     return [track for track, keep in zip(tracks, distinct, strict=True) if keep]
 
 

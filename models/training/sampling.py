@@ -15,6 +15,8 @@ from kinact.models.training.targets import targets
 
 #: How densely windows are sampled: of background, which are many, of an action, and with a choice of answers.
 DENSITIES = (0.7, 2.0, 1.0)
+#: For fewer windows than this, they are sampled less densely, down to this share.
+DENSE_FROM, SPARSEST = 25_000, 0.35
 #: Windows are made in this many parts, each with random numbers of its own, however many processes make them.
 PARTS = 2
 #: For fewer windows, starting processes does not pay.
@@ -28,7 +30,7 @@ def gather_windows(
     count: int,
     rng: Generator,
     advance: Callable[[float], None],
-    densities: tuple[float, float, float] = DENSITIES,
+    densities: Sequence[float] = DENSITIES,
 ) -> Windows:
     """`count` vectors of windows from fresh scenes, and their `targets`."""
     x, y = np.empty((0, 0), np.float32), np.empty((count, classes * STAGES + 1), bool)
@@ -69,10 +71,14 @@ def sample_windows(
         )
         for own in rng.spawn(PARTS)
     ]
+    # A small budget goes further on many scenes, sampled sparsely.
+    densities = tuple(np.multiply(DENSITIES, np.clip(count / DENSE_FROM, SPARSEST, 1)))
     if jobs == 1 or count < WORTH_SPREADING:
-        return [gather_windows(*task, lambda done: advance(done / PARTS)) for task in tasks]
+        return [gather_windows(*task, lambda done: advance(done / PARTS), densities) for task in tasks]
     from joblib import Parallel, delayed
 
-    parts = Parallel(min(jobs, PARTS))(delayed(gather_windows)(*task, lambda _: None) for task in tasks)
+    parts = Parallel(min(jobs, PARTS))(
+        delayed(gather_windows)(*task, lambda _: None, densities) for task in tasks
+    )
     advance(1)
     return parts

@@ -8,11 +8,10 @@ from typing import NamedTuple
 from numpy.random import Generator
 
 from kinact.drivers.frame import Input
-from kinact.models.recognition.store import load_model
 from kinact.models.track import Track
 from kinact.models.training.dataset import Dataset, Take
 from kinact.models.training.examples import Example
-from kinact.models.training.negatives import make_common, make_life, make_negatives, resembled, unlike
+from kinact.models.training.negatives import make_common, make_life, make_negatives, unlike
 from kinact.models.training.ordinary import OrdinaryMotion
 from kinact.models.training.rendering import with_depth
 
@@ -92,8 +91,7 @@ def _negatives(
     negatives = make_negatives(dataset, int(NEGATIVES * min(effort, 2)), rng) if dataset.posed else []
     life = []
     if ordinary:
-        but = resembled(dataset, load_model()).difference(dataset.kept)
-        negatives += make_common(dataset, but, int(COMMON[0] + COMMON[1] * min(effort, 1)), rng)
+        negatives += make_common(dataset, int(COMMON[0] + COMMON[1] * min(effort, 1)), rng)
         life = make_life(dataset, ordinary, int(LIFE[0] + LIFE[1] * effort), rng)
     if "depth" in inputs:
         negatives, life = (

@@ -15,7 +15,7 @@ from kinact.models.track import Track
 from kinact.models.training.dataset import Dataset, Hard, Take
 from kinact.models.training.mining import mistakes
 from kinact.models.training.mlp import Mlp, Windows, fit_linear
-from kinact.models.training.sampling import sample_windows
+from kinact.models.training.sampling import PARTS, sample_windows
 from kinact.models.training.synthesis import Synthesiser
 
 #: Told the name of a stage, and the share of it that has just been done.
@@ -74,7 +74,12 @@ class Trainer:
         if any(self.inputs <= clip.track.inputs for clip in dataset.clips):
             self.study_clips(dataset, share)
             if self._mlp is not None:
-                takes = [*dataset.takes, *dataset.life, *(Take(track, (), -1) for track in negatives)]
+                # Each of the two later rounds searches half of the ordinary motion.
+                takes = [
+                    *dataset.takes,
+                    *dataset.life[len(self._windows) // PARTS % 2 :: 2],
+                    *(Take(track, (), -1) for track in negatives),
+                ]
                 takes = [take for take in takes if self.inputs <= take.track.inputs]
                 self._hard += mistakes(self.descriptor, self.windows.raw, takes)
             dataset = replace(dataset, hard=tuple(self._hard))
