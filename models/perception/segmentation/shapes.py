@@ -36,8 +36,8 @@ class Head(NamedTuple):
     adult: bool
 
 
-def find_heads(view: View, cells: Cells) -> list[Head]:
-    """The heads among `cells`, highest first."""
+def find_heads(view: View, cells: Cells, measure: bool = True) -> list[Head]:
+    """The heads among `cells`, highest first. Without `measure`, which takes time, none is `adult`."""
     tops = _centred(view, _tops(view, cells))
     if not len(tops):
         return []
@@ -65,7 +65,7 @@ def find_heads(view: View, cells: Cells) -> list[Head]:
     for i in sorted(np.flatnonzero(likely), key=lambda i: -tops[i, 1]):
         if all(np.hypot(*(tops[i] - head.top)[::2]) > 0.3 for head in heads):
             tall = view.stage.floor is None or tops[i, 1] > STANDING
-            adult = tall and _has_adult_measures(body[i], hidden[i]) and _is_curved(view, tops[i])
+            adult = measure and tall and _has_adult_measures(body[i], hidden[i]) and _is_curved(view, tops[i])
             heads.append(Head(tops[i], bool(adult)))
     return heads
 

@@ -110,7 +110,8 @@ class TrackManager:
     def second_heads(self, view: View) -> Iterator[Candidate]:
         """Measure each track's head. Where one holds two, the part under the other may be somebody else."""
         present = [track for track in self.tracks if track.seen == view.time]
-        heads = find_heads(view, self.owned) if present else []
+        doubted = any(track.score < ADULT + _UNMOVED for track in present)
+        heads = find_heads(view, self.owned, doubted) if present else []
         nearest = [min(present, key=lambda track: _gap(track, head.top)) for head in heads]
         for track in present:
             found = [head for head, other in zip(heads, nearest, strict=True) if other is track]
