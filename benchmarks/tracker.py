@@ -36,8 +36,8 @@ from tools.starter_data import LABELS, SOURCES, relabelled
 from tools.train_starter import starter_examples, train_starter
 from tools.train_tracker.footage import SUBJECTS, Take, skeletons, takes
 
-#: The subjects whom the weights behind the published figures never saw.
-HELD_OUT = (5, 6)
+#: The UTD-MHAD subjects who are measured on.
+TESTED = (5, 6)
 #: Millimetres in a unit of MSR-Action3D's depth: the slope of its skeletons' distances against its pixels.
 MSR_UNIT = 5
 HANDS = [sk.HAND_LEFT, sk.HAND_RIGHT]
@@ -46,6 +46,8 @@ ROOMS = (
     ("kinect1", Camera(0.8, -2), 0.5, 3.6),
     ("kinect1", Camera(1.9, 18, 2), -0.5, 3.0),
     ("kinect2", Camera(1.2, 3), 0.3, 2.0),
+    ("realsense", Camera(1.2, 3), 0.3, 2.0),
+    ("realsense", Camera(1.2, 3), -0.4, 3.2),
 )
 
 Weights = Annotated[Path, typer.Option(help="Other weights than the shipped ones.")]
@@ -132,13 +134,15 @@ def joints(weights: Weights = WEIGHTS) -> None:
     """Distances from the SDK's joints, and steadiness."""
     print("| Depth | Clips | Frames with a skeleton | Mean, cm | Hands, cm | Within 10 cm |")
     print("|---|---|---|---|---|---|")
-    filmed, staged = [], []
-    for index, take in enumerate(takes(HELD_OUT)):
+    filmed, staged = [], defaultdict(list)
+    for index, take in enumerate(takes(TESTED)):
         filmed.append(compare(take, UTD_LAG, weights))
-        if index % 5 == 0:
-            staged.append(compare(in_room(take, index // 5), UTD_LAG, weights))
+        if index % 7 == 0:
+            sensor, *_, away = ROOMS[index // 7 % len(ROOMS)]
+            staged[f"{sensor} at {away} m"].append(compare(in_room(take, index // 7), UTD_LAG, weights))
     print(errors_row("UTD-MHAD", filmed))
-    print(errors_row("UTD-MHAD, placed in rooms", staged))
+    for name, clips in staged.items():
+        print(errors_row(f"UTD-MHAD in rooms, {name}", clips))
     print(errors_row("MSR-Action3D", [compare(take, 0, weights) for take in msr_takes(every=5)]))
     print(steadiness(filmed))
 
@@ -159,7 +163,7 @@ def recognition(weights: Weights = WEIGHTS) -> None:
     logging.disable(logging.WARNING)  # training's remarks on single clips
     print("| Set | Test clips | SDK, SDK | Tracked, tracked | SDK, tracked |\n|---|---|---|---|---|")
     for name, source, lag, tested in (
-        ("UTD-MHAD", takes(SUBJECTS), UTD_LAG, HELD_OUT),
+        ("UTD-MHAD", takes(SUBJECTS), UTD_LAG, TESTED),
         ("MSR-Action3D", msr_takes(), 0, range(2, 11, 2)),
     ):
         clips = [compare(take, lag, weights) for take in source]

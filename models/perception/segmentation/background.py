@@ -12,6 +12,8 @@ SETTLE = 2.0
 _GONE, _FADED = 0.4, 20.0
 #: A cell that shows something in this share of the frames still settles: an edge, a plant, a fan.
 _FLICKER = 0.15
+#: What comes into view this many metres behind where a body was is taken for the room at once.
+_BEHIND = 0.4
 
 
 class Background:
@@ -23,6 +25,8 @@ class Background:
         self.limit = self._grid.in_front_of(self.depth)
         self._nearer, self._farther = np.zeros_like(depth), np.zeros_like(depth)
         self._age = 0.0
+        #: Where the room is a guess, the depth beyond which a reading is no longer of the body that hid it.
+        self._hidden = np.full_like(depth, np.inf)
 
     def learn(self, depth: Depth, rate: NDArray[np.float32], seconds: float) -> None:
         """Take in an image that stands for `seconds`. `rate` is 1 for the room and 0 for people."""
@@ -37,7 +41,8 @@ class Background:
         self._farther *= farther
         # The first image has holes that the next few fill.
         filled = (self.depth == FAR) & (self._nearer > self._age / 3)
-        changed = filled | (self._nearer > SETTLE) | (self._farther > _GONE)
+        revealed = (depth > self._hidden) & (depth < FAR) & (rate == 1)
+        changed = filled | revealed | (self._nearer > SETTLE) | (self._farther > _GONE)
         self.replace(changed, depth)
 
     def uncover(self, cells: Cells, depth: Depth, behind: Depth) -> None:
@@ -45,16 +50,17 @@ class Background:
         around = np.ones((7, 15), np.uint8)
         front = cv2.erode(np.where(cells, depth, np.float32(FAR)), around)
         back = cv2.dilate(depth * cells, around)
-        self.replace(
-            (self.depth > front - 0.15)
-            & (self.depth < np.minimum(back + 0.08, self._grid.in_front_of(behind))),
-            behind,
+        body = (self.depth > front - 0.15) & (
+            self.depth < np.minimum(back + 0.08, self._grid.in_front_of(behind))
         )
+        self.replace(body, behind)
+        np.copyto(self._hidden, back + _BEHIND, where=body)
 
     def replace(self, cells: Cells, depth: Depth) -> None:
         """Believe from now on that the room is at `depth` in these cells."""
         np.copyto(self.depth, depth, where=cells)
         self._nearer[cells] = self._farther[cells] = 0
+        self._hidden[cells] = np.inf
         self.limit = self._grid.in_front_of(self.depth)
 
 
