@@ -1,6 +1,6 @@
 """The default recipe on depth, skeletons and both: python -m benchmarks.depth_streams [TABLE...]
 
-TABLE is utd (clips and uncut streams), room or msr; the default is all of them. Odd subjects train.
+TABLE is utd (clips and uncut streams), untaught, room or msr; the default is all of them. Odd subjects train.
 """
 
 import sys
@@ -19,7 +19,7 @@ from kinact.client import Action
 from kinact.daemon.cli.batch import detect_messages
 from kinact.daemon.config import Config
 from kinact.drivers.formats import Recording, open_recording
-from kinact.drivers.formats.labels import Span
+from kinact.drivers.formats.labels import BACKGROUND, Span
 from kinact.drivers.formats.pairs import PairedRecording
 from kinact.drivers.frame import Frame, Input
 from kinact.drivers.simulator.render import Renderer
@@ -146,6 +146,21 @@ def utd() -> None:
         report(f"streams, {inputs_key(feed)}, {rate} Hz", tally)
 
 
+def untaught() -> None:
+    """A model that reads only depth and knows every third action of UTD-MHAD, on one stream of each test subject."""
+    taught = {f"a{action:02}" for action in range(1, 28, 3)}
+    clips = [clip for clip in split(paired_clips("utd-mhad"))[0] if clip.spans[0].label in taught]
+    model, tally = train([replace(clip, track=clip.track.only(DEPTH)) for clip in clips]), Tally()
+    for subject in (2, 4, 6):
+        count(tally, replace(utd_stream(subject, 1), inputs=DEPTH), model)
+    others = [label for label in tally.actions if label not in taught]
+    refused, total = (
+        sum(tally.pairs[label, BACKGROUND] for label in others),
+        sum(map(tally.actions.get, others)),
+    )
+    print(f"named {tally.hits.total()} of {tally.actions.total() - total}, refused {refused} of {total}")
+
+
 def room() -> None:
     """One of those streams in a simulated room, as raw 640x480 depth in which the person has to be found."""
     renderer = Renderer(SENSORS["kinect1"], Room.random(0), Camera(1.0, 0.0, 0.0))
@@ -163,7 +178,7 @@ def msr() -> None:
 
 
 if __name__ == "__main__":
-    tables = {table.__name__: table for table in (utd, room, msr)}
+    tables = {table.__name__: table for table in (utd, untaught, room, msr)}
     for title in sys.argv[1:] or tables:
         print(f"\n{tables[title].__doc__}", flush=True)
         tables[title]()

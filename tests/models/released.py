@@ -1,4 +1,4 @@
-"""What release 0.1.0 made of one stored performance: `stored/` holds its input, its models and its output.
+"""What each model format's release made of one performance: `stored/` holds the input, the models and the output.
 
 The input is stored, not simulated anew, so that the simulator is free to change.
 """
