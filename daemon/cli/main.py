@@ -1,5 +1,6 @@
 """The `kinact` command: picks the subcommand and turns expected errors into one message."""
 
+import glob
 import importlib
 import os
 import sys
@@ -43,6 +44,16 @@ def _root(
     """Recognise actions from a Kinect or a recording, and publish one label per action."""
 
 
+def expand_wildcards(arguments: list[str]) -> list[str]:
+    """What a Unix shell would have done, for Windows. An option's lone `*` means every label, not every file."""
+    expanded = []
+    for before, argument in zip(["", *arguments], arguments, strict=False):
+        literal = argument == "*" and before.startswith("--")
+        pattern = os.path.expanduser(os.path.expandvars(argument))  # noqa: PTH111
+        expanded += [argument] if literal else sorted(glob.glob(pattern, recursive=True)) or [pattern]  # noqa: PTH207
+    return expanded
+
+
 def main() -> None:
     """Run the command that `sys.argv` names."""
     # A frame's matrices are small: a thread pool only spins beside them. This must precede numpy's import.
@@ -61,7 +72,7 @@ def main() -> None:
     for name in [word for word in sys.argv[1:2] if word in COMMANDS] or COMMANDS:
         app.command(name)(getattr(importlib.import_module(f"kinact.daemon.cli.commands.{name}"), name))
     try:
-        app(prog_name="kinact")
+        app(expand_wildcards(sys.argv[1:]) if os.name == "nt" else sys.argv[1:], prog_name="kinact")
     except (KinactError, OSError) as error:
         named = isinstance(error, OSError) and error.filename and f"{error.filename}: {error.strerror}."
         sys.exit(printable(f"kinact: {named or error}"))
