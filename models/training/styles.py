@@ -140,9 +140,9 @@ def _throw(rng: Generator) -> list[Key]:
 
 
 def _clap(rng: Generator) -> list[Key]:
-    height, ahead = rng.uniform(-0.55, 0.15), rng.uniform(0.35, 0.7)
+    height, ahead = rng.uniform(-0.5, 0.15), rng.uniform(0.35, 0.7)
     gap = np.exp(rng.uniform(np.log(0.08), np.log(0.7)))
-    meet = rng.uniform(-0.28, -0.18)
+    meet = rng.uniform(-0.31, -0.23)
     together, apart = _hands((meet, height, ahead)), _hands((meet + gap, height, ahead - 0.2 * gap))
     beat = rng.uniform(0.11, 0.2) + gap * rng.uniform(0.1, 0.45)
     claps = [(beat, apart), (beat, together)] * rng.integers(0 if gap > 0.3 else 2, 6)
@@ -210,12 +210,14 @@ def _stand_up(rng: Generator) -> list[Key]:
 
 
 def _drawing(rng: Generator) -> list[Key]:
-    """A circle, a triangle or a square in the air."""
+    """A circle, a triangle or a square in the air, once or twice."""
     centre, radius = rng.uniform((-0.15, -0.15, 0.5), (0.3, 0.35, 0.8)), rng.uniform(0.2, 0.5)
-    corners = rng.choice([3, 4, 8, 8])
-    angles = rng.uniform(0, 2 * np.pi) + rng.choice([-2, 2]) * np.pi * np.arange(corners + 1) / corners
+    corners, turns = rng.choice([3, 4, 8, 8, 8]), rng.choice([1, 1, 2])
+    angles = (
+        rng.uniform(0, 2 * np.pi) + rng.choice([-2, 2]) * np.pi * np.arange(turns * corners + 1) / corners
+    )
     first, *path = (_hands(centre + radius * np.array([np.cos(a), np.sin(a), 0]), False) for a in angles)
-    seconds = rng.uniform(1.0, 2.4) / len(path)
+    seconds = rng.uniform(0.7, 2.4) / corners
     return [*_lift(rng, first), *((seconds, pose) for pose in path), *_drop(rng, path[-1])]
 
 
@@ -231,12 +233,12 @@ def _posture(rng: Generator) -> list[Key]:
 
 def _talking(rng: Generator) -> list[Key]:
     """Hands that move in front of the belly or the chest, in step or not, as in talk or work. They never meet."""
-    centre, size = rng.uniform((-0.05, -0.7, 0.35), (0.25, -0.25, 0.7)), rng.uniform(0.02, (0.2, 0.15, 0.12))
+    centre, size = rng.uniform((-0.12, -0.7, 0.35), (0.15, -0.25, 0.7)), rng.uniform(0.02, (0.2, 0.15, 0.12))
     beat, both = rng.uniform(0.15, 0.45), rng.random() < 0.8
     steps = np.arange(rng.integers(8, 20))[:, None]
     phases = rng.uniform(0.7, 1.9, 3) * steps + rng.normal(0, rng.random() ** 2, (len(steps), 3))
     right, left = (
-        np.maximum(centre + size * np.sin(phases + lag), (-0.13, -1, 0))
+        np.maximum(centre + size * np.sin(phases + lag), (-0.18, -1, 0))
         for lag in (0, rng.choice([0, 0, np.pi / 2, np.pi], 3))
     )
     first, *path = ({**_hands(other, both), "right": own} for own, other in zip(right, left, strict=True))
@@ -257,5 +259,5 @@ STYLES: dict[str, Callable[[Generator], list[Key]]] = {
     "sit_down": _sit_down,
     "stand_up": _stand_up,
     # Without these, a raised hand passes for a small wave, a circle for a swipe, and talk for a clap.
-    BACKGROUND: lambda rng: (_drawing, _posture, _talking)[rng.choice(3, p=(0.25, 0.4, 0.35))](rng),
+    BACKGROUND: lambda rng: (_drawing, _posture, _talking)[rng.choice(3, p=(0.3, 0.3, 0.4))](rng),
 }
