@@ -15,18 +15,27 @@ from kinact.models.recognition.model import Model
 
 def open_source(config: Config) -> Source:
     """A sensor, a bridge, the simulated performer or a replay. The caller closes it."""
-    speed = None if config.speed == "max" else config.speed
     if config.recording is not None:
-        return Replay(_open_recording(config.recording, config), speed, config.loop)
+        return Replay(_open_recording(config.recording, config), _speed(config), config.loop)
     if config.source == "demo":
-        from kinact.drivers.simulator.performer import Performance
-
-        return Replay(Performance(None, seed=0), speed, config.loop, kind="simulated")
+        return open_demo(config)
     if config.source in SENSORS:
         return open_sensor(config.source, config.driver, _fallback(config))
     from kinact.drivers.network.bridge import BridgeSource
 
     return BridgeSource(config.source, config.security)
+
+
+def open_demo(config: Config, depth: bool = False) -> Source:
+    """The simulated performer, as skeletons or as a Kinect v1's raw images."""
+    from kinact.drivers.simulator.performer import Performance
+
+    performance = Performance(None, seed=0, depth="kinect1" if depth else None)
+    return Replay(performance, _speed(config), config.loop, kind="simulated")
+
+
+def _speed(config: Config) -> float | None:
+    return None if config.speed == "max" else config.speed
 
 
 def _open_recording(path: Path, config: Config) -> Recording:

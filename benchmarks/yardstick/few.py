@@ -1,17 +1,17 @@
 """Six gestures taught by one person with a few clips each, and with no example of background."""
 
 import math
-import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from benchmarks import datasets
 from benchmarks.tables import heading, row
-from benchmarks.yardstick.methods import Method
-from benchmarks.yardstick.trials import Trial, by_gesture, percent, refused
+from benchmarks.yardstick.methods import Method, Recognition
+from benchmarks.yardstick.trials import Detector, Trial, by_gesture, percent, refused
 from kinact.models.evaluation.events import Tally
 from kinact.models.training.examples import Example
 
@@ -20,6 +20,8 @@ COUNTS = (1, 2, 5, 10)
 #: Of files that only fill out a test, so many performances are used.
 REPEATS = 5
 TESTS = ("F1, same recording", "F1, same person", "F1, others")
+#: The sensitivity that is tried besides the default.
+KEEN = 0.7
 #: UTD-MHAD's jogging and walking, which are no gestures.
 GAITS = {"a22", "a23"}
 
@@ -74,20 +76,17 @@ def utd_mhad(person: int, count: int) -> Task:
     return Task(examples, ([], again, others), unknown)
 
 
-def measure(method: Method, tasks: Sequence[Task]) -> list[str]:
+def measure(detectors: Sequence[Detector], tasks: Sequence[Task]) -> list[str]:
     """One row's figures, over all tasks together."""
     tallies: dict[str, Tally] = defaultdict(Tally)
-    verdicts, seconds = [], []
-    for task in tasks:
-        began = time.process_time()
-        detect = method.train(task.examples)
-        seconds.append(time.process_time() - began)
+    verdicts = []
+    for detect, task in zip(detectors, tasks, strict=True):
         for title, trials in zip(TESTS, task.tests, strict=True):
             for trial in trials:
                 tallies[title].add(trial.spans, trial.events(detect), trial.seconds)
         verdicts += refused(detect, task.unknown)
     f1 = [f"{tallies[t].f1:.3f} ({tallies[t].actions.total()})" if t in tallies else "" for t in TESTS]
-    return [*f1, percent(verdicts), f"{np.median(seconds):.1f}"]
+    return [*f1, percent(verdicts)]
 
 
 SETS: dict[str, tuple[Callable[[int, int], Task], tuple[int, ...], range]] = {
@@ -98,9 +97,12 @@ SETS: dict[str, tuple[Callable[[int, int], Task], tuple[int, ...], range]] = {
 
 def report(methods: Sequence[Method], people: int, wanted: Sequence[int]) -> None:
     title = f"Few examples, {people} teachers (actions in brackets)"
-    heading(title, "Set", "Examples", "Method", *TESTS, "Unknown motions refused", "Training, s")
+    heading(title, "Set", "Examples", "Method", *TESTS, "Unknown motions refused")
     for name, (task, counts, subjects) in SETS.items():
         for count in (count for count in counts if count in wanted):
             tasks = [task(person, count) for person in subjects[:people]]
             for method in methods:
-                row(name, count, method.name, *measure(method, tasks))
+                detectors = [method.train(task.examples) for task in tasks]
+                row(name, count, method.name, *measure(detectors, tasks))
+                if keen := [replace(d, sensitivity=KEEN) for d in detectors if isinstance(d, Recognition)]:
+                    row(name, count, f"{method.name}, sensitivity {KEEN}", *measure(keen, tasks))

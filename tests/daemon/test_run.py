@@ -260,6 +260,11 @@ def test_detect_gives_the_same_on_several_cores_and_goes_on_past_a_bad_file(clip
         assert events(found[1:]) == events(detected)
 
 
+def test_the_demo_runs_from_raw_depth():
+    result = kinact("demo", "--depth", "--speed", "max", "--bind", free_endpoint(), timeout=4 * PATIENCE)
+    assert tuple(line.split()[4] for line in result.stdout.splitlines()) == DEMO
+
+
 def test_the_demo_says_it_is_simulated_and_does_not_need_the_usual_port():
     with ExitStack() as stack:
         with suppress(OSError):

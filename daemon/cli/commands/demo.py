@@ -20,6 +20,9 @@ LAST_WORDS = 3.0
 def demo(
     model: ModelOption = None,
     speed: SpeedOption = None,
+    depth: Annotated[
+        bool, typer.Option("--depth", help="Deliver only raw depth of a room, as a Kinect on Linux does.")
+    ] = False,
     bind: Annotated[
         str | None,
         typer.Option(
@@ -36,6 +39,7 @@ def demo(
     from kinact.client import Subscriber
     from kinact.daemon.cli.display import Display
     from kinact.daemon.launch import launch
+    from kinact.daemon.sources import open_demo
     from kinact.drivers.simulator.performer import DEMO
 
     settings = load_settings(
@@ -57,7 +61,7 @@ def demo(
 
     with ThreadPoolExecutor(1) as thread:
         try:
-            with launch(settings) as service:
+            with launch(settings, source=open_demo(settings, depth)) as service:
                 log.info("The performer is simulated, and will do: %s.", ", ".join(DEMO))
                 log.info("The daemon publishes on %s, where you can listen too.", service.publisher.endpoint)
                 if web:
