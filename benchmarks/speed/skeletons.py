@@ -13,7 +13,9 @@ from benchmarks.reading import repeated
 from benchmarks.speed.processes import ANY_PORT, Cost, cost
 from benchmarks.tables import heading, row
 from kinact.drivers.formats import write_recording
+from kinact.drivers.frame import Frame
 from kinact.drivers.simulator.performer import ACTIONS, Performance, motion
+from kinact.models import Engine, load_model
 from kinact.models.descriptors.mtg import camera_frame
 
 #: The frames of the usual file, two minutes, and of the one that is ten times as long.
@@ -67,12 +69,35 @@ def peer_decisions() -> Iterator[tuple[str, float]]:
     yield f"DTW, one window against {len(x)} examples", microseconds(partial(neighbour.logits, x[:1]), 10)
 
 
+def engine_costs() -> Iterator[tuple[str, float]]:
+    """Microseconds for a frame that is in memory, with progress and posture. The performers hardly rest."""
+    model, (one, six) = load_model(), (list(Performance(people=count).frames()) for count in (1, 6))
+
+    def singly(frames: list[Frame]) -> None:
+        engine = Engine(model)
+        for frame in frames:
+            engine.process(frame)
+
+    def pushed(frames: list[Frame]) -> None:
+        engine = Engine(model)
+        for frame in frames:
+            engine.push(frame.time, frame.people[0].joints)
+
+    for name, play, frames in (
+        ("`Engine.process`, one person", singly, one),
+        ("`Engine.process`, six people", singly, six),
+        ("`Engine.push`", pushed, one),
+        ("`Engine.process_all`", lambda frames: list(Engine(model).process_all(frames)), one),
+    ):
+        yield name, microseconds(partial(play, frames), 3) / len(frames)
+
+
 def decision(folder: Path) -> None:
     """A frame's whole work."""
-    heading("One skeleton frame", "Work", "µs", "Times kinact on .csv")
+    heading("One skeleton frame", "Work", "µs")
     times = [(f"`kinact detect` on {s}", per_frame(*costs(folder, "detect", s))) for s in (".csv", ".mcap")]
-    for name, spent in [*times, *(peer_decisions() if find_spec("aeon") else ())]:
-        row(name, f"{spent:.0f}", f"{spent / times[0][1]:.1f}")
+    for name, spent in [*engine_costs(), *times, *(peer_decisions() if find_spec("aeon") else ())]:
+        row(name, f"{spent:.0f}")
     if not find_spec("aeon"):
         print("\nThe peers were left out: they need benchmarks/requirements-peers.txt.")
 

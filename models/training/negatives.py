@@ -54,6 +54,9 @@ WIDEST = 0.4
 #: A stretch of ordinary motion, which can be warped to fit, keeps this share of that margin. It is compared at
 #: every so many ticks, with at most so many examples of each gesture.
 WITHIN, STRIDE, MOST_COMPARED = 0.8, 3, 24
+#: The starter model's labels that ordinary motion holds. A gesture that it takes for any other, such as a bow,
+#: is not in there, and so needs no margin from what is, such as picking something up.
+ORDINARY = {"sit_down", "stand_up"}
 #: The most ticks of an action that a negative is made from.
 LONGEST = 12 * RATE
 
@@ -113,7 +116,9 @@ def make_life(dataset: Dataset, ordinary: OrdinaryMotion, count: int, rng: Gener
     distinct = np.ones(count, bool)
     if dataset.posed:
         paths = np.array([path(joints[::STRIDE]) for joints in made])
-        for parts, taught, margin in _margins(dataset):
+        for gesture, (parts, taught, margin) in zip(dataset.gestures, _margins(dataset), strict=True):
+            if gesture.resembles and ORDINARY.isdisjoint(gesture.resembles):
+                continue
             step = len(taught) // MOST_COMPARED + 1
             apart = nearest_stretch(paths[:, :, parts], taught[::step])
             distinct &= (apart > WITHIN * margin[::step]).all(axis=1)
