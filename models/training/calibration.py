@@ -20,6 +20,8 @@ THRESHOLDS = (0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9)
 #: With little to go by, the threshold stays near the first of these. The second is for a model of so few
 #: examples that none were held out: it is used by the person who gave them, and has seen little else.
 USUAL_THRESHOLD, STRICT_THRESHOLD = 0.6, 0.83
+#: A few held-out people who pass a higher threshold than this do not show that everybody will.
+STRICTEST_SHARED = 0.75
 #: What a unit of threshold is worth in F1, for the silence that it brings in hours of ordinary life.
 SILENCE = 0.08
 #: The calibration of scores where there is nothing to go by, and how firmly it is held.
@@ -93,13 +95,12 @@ def judge(trials: Sequence[Trial], gestures: Sequence[Gesture], threshold: float
 
 def choose_threshold(trials: Sequence[Trial], gestures: Sequence[Gesture], unseen: bool) -> float:
     """The threshold with the best event F1, smoothed over its neighbours so that luck does not decide."""
-    tallies = [judge(trials, gestures, threshold)[0] for threshold in THRESHOLDS]
+    tried = [threshold for threshold in THRESHOLDS if threshold <= STRICTEST_SHARED or not unseen]
+    tallies = [judge(trials, gestures, threshold)[0] for threshold in tried]
     f1 = np.convolve(np.pad([tally.f1 for tally in tallies], 1, "edge"), (0.25, 0.5, 0.25), "valid")
     usual = USUAL_THRESHOLD if unseen else STRICT_THRESHOLD
     doubt = 3 / np.sqrt(tallies[0].actions.total() + 1)
-    return THRESHOLDS[
-        np.argmax(f1 + SILENCE * np.array(THRESHOLDS) - doubt * np.square(np.array(THRESHOLDS) - usual))
-    ]
+    return tried[np.argmax(f1 + SILENCE * np.array(tried) - doubt * np.square(np.array(tried) - usual))]
 
 
 def platt(outcomes: NDArray) -> tuple[float, float]:
