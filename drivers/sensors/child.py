@@ -17,6 +17,7 @@ import msgspec
 
 from kinact.drivers.errors import KinactError
 from kinact.drivers.frame import Frame
+from kinact.drivers.rotation import upright
 from kinact.drivers.sensors.channel import (
     OPEN,
     SLOT_FREE,
@@ -33,7 +34,6 @@ from kinact.drivers.sensors.channel import (
     Trying,
 )
 from kinact.drivers.sensors.driver import Driver, Step
-from kinact.drivers.sensors.rotation import upright
 
 #: Seconds between two looks for a sensor.
 LOOK_EVERY = 0.5

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 
+from kinact.drivers.rotation import Rotation
 from kinact.drivers.sensors.driver import Driver
 from kinact.drivers.sensors.fallback import WithFallback
 from kinact.drivers.sensors.freenect import Freenect
 from kinact.drivers.sensors.freenect2 import Freenect2
 from kinact.drivers.sensors.realsense import RealSense
-from kinact.drivers.sensors.rotation import Rotation
 from kinact.drivers.sensors.sdk1 import Sdk1
 from kinact.drivers.sensors.sdk2 import Sdk2
 from kinact.drivers.sensors.supervisor import Supervisor

@@ -6,6 +6,7 @@ from enum import IntEnum
 import numpy as np
 
 from kinact.drivers.frame import Person
+from kinact.drivers.skeleton import JOINTS
 
 #: A joint has moved when its average over `_CALM` seconds has gone this many metres further than it jitters.
 _MOVED, _CALM = 0.1, 0.25
@@ -13,7 +14,7 @@ _MOVED, _CALM = 0.1, 0.25
 _REMEMBERED = 60.0
 #: A body at rest shakes by less than this many metres: its joints' median second difference.
 _SHAKY = 0.04
-#: Hips that jump this many metres further than they could run, in metres a second, were fitted anew.
+#: Hips that jump this many metres further than they jitter and could run, in metres a second, were fitted anew.
 _JUMP, _RUNNING = 0.15, 2.0
 
 
@@ -32,14 +33,16 @@ class Liveness:
         self.life = Life.MOVED
         self._time = self._moved = -math.inf
         self._last = np.zeros((1, 3), np.float32)
+        self._jitter = np.zeros(JOINTS)
 
     def update(self, person: Person, time: float) -> None:
         if (joints := person.joints) is None:
             return
         elapsed, self._time = time - self._time, time
-        if elapsed == math.inf or math.dist(joints[0], self._last[0]) > _JUMP + _RUNNING * elapsed:
+        reach = _JUMP + _RUNNING * elapsed + self._jitter[0]
+        if elapsed == math.inf or math.dist(joints[0], self._last[0]) > reach:
             self._last = self._average = self._rest = joints
-            self._step, self._jitter = 0 * joints, np.zeros(len(joints))
+            self._step = 0 * joints
         share, step = 1 - math.exp(-elapsed / _CALM), joints - self._last
         self._jitter += share * (np.linalg.norm(step - self._step, axis=1) - self._jitter)
         self._last, self._step = joints, step

@@ -6,7 +6,7 @@ import numpy as np
 
 from kinact.daemon.cli.diagnosis.result import Finding
 from kinact.drivers.frame import Frame, Person
-from kinact.drivers.sensors.rotation import ROTATIONS, upright
+from kinact.drivers.rotation import ROTATIONS, upright
 from kinact.drivers.skeleton import HEAD, HIP_CENTER
 from kinact.models.perception.pipeline import Perception
 

@@ -22,8 +22,8 @@ from kinact.drivers.formats.recording import (
     assumed_rate,
 )
 from kinact.drivers.frame import Frame, Intrinsics, Mask, Person
+from kinact.drivers.rotation import upright
 from kinact.drivers.sensors.optics import MAX_DEPTH, nominal_intrinsics
-from kinact.drivers.sensors.rotation import upright
 
 log = logging.getLogger(__name__)
 

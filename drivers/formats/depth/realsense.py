@@ -41,8 +41,8 @@ class RealSenseRecording(Recording):
 
     def _read(self, start: float) -> Generator[Frame]:
         from kinact.drivers.formats.depth import realsense_player as player
+        from kinact.drivers.rotation import upright
         from kinact.drivers.sensors.process import start_module
-        from kinact.drivers.sensors.rotation import upright
 
         with (
             tempfile.TemporaryFile() as printed,

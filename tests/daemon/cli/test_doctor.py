@@ -12,8 +12,8 @@ from kinact.daemon.cli.diagnosis.hardware import check_usb
 from kinact.daemon.cli.diagnosis.mounting import check_mounting
 from kinact.daemon.config import load_config
 from kinact.drivers.formats import ReadOptions, open_recording
+from kinact.drivers.rotation import ROTATIONS, upright
 from kinact.drivers.sensors.registry import SensorConfig, drivers_for
-from kinact.drivers.sensors.rotation import ROTATIONS, upright
 from kinact.drivers.simulator.performer import Performance
 from tests.daemon.harness import plain_subscriber, read_until
 from tests.drivers.live import FakeKinect, needs_realsense

@@ -181,7 +181,7 @@ def test_keys_drive_the_player_whatever_was_used_last(page, served, folder, data
     times = sorted({frame.time for frame in open_recording(path).frames()})
     for index in (*range(1, 13), 11, 10):
         page.keyboard.press("ArrowRight" if times[index] > playhead(page) else "ArrowLeft")
-        assert playhead(page) == pytest.approx(times[index], abs=0.006)
+        wait_until(lambda at=times[index]: playhead(page) == pytest.approx(at, abs=0.006))
     expect(page.locator("#recording")).to_have_value("b.txt")
 
     button(rows.first, "Remove").dblclick()

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kinact.drivers.frame import Frame, Intrinsics
-from kinact.drivers.sensors.rotation import ROTATIONS, upright
+from kinact.drivers.rotation import ROTATIONS, upright
 from kinact.drivers.sensors.sdk2 import Sdk2
 from kinact.drivers.sensors.supervisor import Supervisor
 from tests.drivers.live import take

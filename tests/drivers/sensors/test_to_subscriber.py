@@ -6,8 +6,8 @@ import pytest
 
 from kinact.daemon.config import Config
 from kinact.daemon.service import Service
+from kinact.drivers.rotation import upright
 from kinact.drivers.sensors.freenect2 import Freenect2, Freenect2Config
-from kinact.drivers.sensors.rotation import upright
 from kinact.drivers.sensors.sdk2 import Sdk2
 from kinact.drivers.sensors.supervisor import Supervisor
 from kinact.drivers.simulator.performer import Performance
