@@ -24,9 +24,7 @@ from tests.daemon.harness import (
     starter,
     wait_for_log,
 )
-from tests.support import free_endpoint, kinact, refusal, running
-
-unix_only = pytest.mark.skipif(os.name != "posix", reason="needs Unix signals")
+from tests.support import free_endpoint, kinact, posix_only, refusal, running
 
 ENVELOPE = {"topic", "v", "type", "sensor", "source", "run", "seq", "time", "wall"}
 FIELDS = {
@@ -151,7 +149,7 @@ def test_a_signal_stops_a_replay_that_waits_for_a_stalled_subscriber(clip):
         assert daemon.wait(PATIENCE) == 0
 
 
-@unix_only
+@posix_only
 def test_it_ends_with_its_terminal():
     endpoint, (window, terminal) = free_endpoint(), os.openpty()
     with (
@@ -165,7 +163,7 @@ def test_it_ends_with_its_terminal():
         assert daemon.wait(PATIENCE) == 0
 
 
-@unix_only
+@posix_only
 def test_sighup_reloads_the_model_and_systemd_hears_of_it(tmp_path):
     model, path, endpoint = starter(), tmp_path / "m.kinact", free_endpoint()
     save_model(model, path)

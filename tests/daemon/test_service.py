@@ -30,8 +30,7 @@ from tests.daemon.harness import (
     states,
     visits,
 )
-
-unix_only = pytest.mark.skipif(os.name != "posix", reason="needs Unix sockets")
+from tests.support import posix_only
 
 
 def test_each_state_of_the_source_is_published():
@@ -159,7 +158,7 @@ def test_a_recording_repeats_a_live_run_with_an_outage(tmp_path):
     assert [visit[1:] for visit in visits(replayed)] == [visit[1:] for visit in visits(live)]
 
 
-@unix_only
+@posix_only
 @pytest.mark.parametrize("ours", [True, False])
 def test_the_watchdog_is_fed_by_the_frame_loop_if_it_is_ours(tmp_path, monkeypatch, ours):
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
@@ -173,7 +172,7 @@ def test_the_watchdog_is_fed_by_the_frame_loop_if_it_is_ours(tmp_path, monkeypat
     assert len(said) >= 3 if ours else len(said) == 1
 
 
-@unix_only
+@posix_only
 def test_a_missing_notify_socket_is_only_a_warning(tmp_path, monkeypatch, caplog):
     monkeypatch.setenv("NOTIFY_SOCKET", str(tmp_path / "gone"))
     Notifier().ready()

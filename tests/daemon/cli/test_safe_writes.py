@@ -9,9 +9,7 @@ from kinact.drivers.errors import KinactError
 from kinact.drivers.files import atomic_output, check_output
 from kinact.drivers.formats.inputs import input_files
 from tests.daemon.harness import ANY_PORT, recording
-from tests.support import kinact, refusal
-
-posix = pytest.mark.skipif(os.name != "posix", reason="needs Unix's links and file names")
+from tests.support import kinact, posix_only, refusal
 
 
 def contents(folder):
@@ -59,7 +57,7 @@ def test_a_model_that_lies_among_its_data_may_be_replaced(folder):
     assert contents(folder) == before
 
 
-@posix
+@posix_only
 def test_a_destination_that_cannot_take_a_file_is_refused_at_once(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     (tmp_path / "loop").symlink_to("loop")
@@ -80,7 +78,7 @@ def test_a_full_disk_is_noticed_before_the_work(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-@posix
+@posix_only
 def test_a_replaced_file_stays_private_and_its_other_links_stay_whole(tmp_path):
     path, link = tmp_path / ("m" * 250), tmp_path / "backup"
     path.write_text("old")
@@ -91,7 +89,7 @@ def test_a_replaced_file_stays_private_and_its_other_links_stay_whole(tmp_path):
     assert (path.read_text(), link.read_text(), path.stat().st_mode & 0o777) == ("new", "old", 0o600)
 
 
-@posix
+@posix_only
 @pytest.mark.parametrize("command", ["detect --jobs 2", "info", "classify"])
 def test_control_characters_in_names_do_not_reach_the_terminal(tmp_path, command):
     good, bad = recording(tmp_path / "a\x1b[2J.csv", "wave"), tmp_path / "b\x1b]0;x\x07.csv"
@@ -102,7 +100,7 @@ def test_control_characters_in_names_do_not_reach_the_terminal(tmp_path, command
     assert "\x1b" not in result.stdout + result.stderr
 
 
-@posix
+@posix_only
 def test_a_report_takes_a_name_that_is_not_utf8(tmp_path):
     stream = recording(tmp_path / os.fsdecode(b"caf\xe9.csv"), "wave")
     stream.with_suffix(".labels.csv").write_text("start,end,label\n1,3,wave\n")

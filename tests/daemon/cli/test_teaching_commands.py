@@ -1,6 +1,7 @@
 """`train`, `classify` and `evaluate`, as a user runs them on files from the simulated performer."""
 
 import json
+import os
 import shutil
 from html.parser import HTMLParser
 
@@ -53,7 +54,8 @@ def test_classify_names_new_clips_and_goes_on_past_a_bad_one(folder, tmp_path):
 
 
 def test_evaluate_counts_events_and_writes_a_report(folder, tmp_path):
-    write_stream(tmp_path / "test" / "<b>&.csv", ["bow", "wave", "kick"], 12, LABELS | {"kick": "bow"})
+    name = "<b>&lt;.csv" if os.name == "posix" else "&lt;.csv"  # Windows has no brackets in names.
+    write_stream(tmp_path / "test" / name, ["bow", "wave", "kick"], 12, LABELS | {"kick": "bow"})
     report = tmp_path / "report.html"
     figures = json.loads(
         kinact(
@@ -79,7 +81,7 @@ def test_evaluate_counts_events_and_writes_a_report(folder, tmp_path):
     parser.feed(report.read_text(encoding="utf-8"))
     assert tags.count("svg") == 3
     assert "b" not in tags
-    assert {"<b>&.csv", "привет"} <= set(texts)
+    assert {name, "привет"} <= set(texts)
 
 
 def test_evaluate_by_person_trains_without_each(tmp_path):
