@@ -84,14 +84,16 @@ def test_the_engine_loads_nothing_that_it_does_not_need():
 
 def test_only_the_commands_limit_opencvs_threads():
     environment = {key: value for key, value in os.environ.items() if key != "OPENCV_FOR_THREADS_NUM"}
-    library = (
-        "import cv2; cv2.setNumThreads(3); import kinact.drivers as d, kinact.models as m\n"
+    work = (
+        "import cv2, kinact.drivers as d, kinact.models as m\n"
         "from kinact.drivers.simulator.performer import Performance\n"
         "m.gti(d.simulated_clip('bow', input='depth', fps=3))\n"
         "m.Engine().process(next(Performance(depth='kinect1').frames())); print(cv2.getNumThreads())"
     )
+    library = "import cv2; cv2.setNumThreads(3)\n"
     command = (
-        "import atexit, sys; from kinact.daemon.cli.main import main; sys.argv[1:] = ['--version']\n"
-        "atexit.register(lambda: print(__import__('cv2').getNumThreads())); main()"
+        "import contextlib, sys; from kinact.daemon.cli.main import main; sys.argv[1:] = ['--version']\n"
+        "with contextlib.suppress(SystemExit): main()\n"
     )
-    assert [python("-c", code, env=environment).split()[-1] for code in (library, command)] == ["3", "1"]
+    counts = [python("-c", start + work, env=environment).split()[-1] for start in (library, command)]
+    assert counts == ["3", "1"]

@@ -1,8 +1,10 @@
 """Gives the people in a source's raw frames their masks."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import replace
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,6 +16,10 @@ from kinact.models.perception.segmentation.people import PeopleFinder
 _SAME_BODY = 0.6
 #: From the head joint to the top of the forehead, in metres.
 _CROWN = np.array([0, 0.1, -0.05], np.float32)
+
+# The commands keep OpenCV to one core through this variable, which its build for Windows ignores.
+if _threads := os.environ.get("OPENCV_FOR_THREADS_NUM"):
+    cv2.setNumThreads(int(_threads))
 
 
 class Segmenter:
