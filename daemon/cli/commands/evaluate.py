@@ -13,10 +13,13 @@ import typer
 
 from kinact.daemon.cli.commands.train import (
     DataArgument,
+    EachCycleOption,
     JobsOption,
+    KeepOption,
     MirrorOption,
     NoMirrorOption,
     PoseOption,
+    WholeRunOption,
 )
 from kinact.daemon.cli.options import ForceOption, ModelOption, ReadOption
 from kinact.daemon.cli.settings import ConfigOption, SensitivityOption, load_settings
@@ -58,6 +61,9 @@ def evaluate(
     pose: PoseOption = None,
     mirror: MirrorOption = None,
     no_mirror: NoMirrorOption = None,
+    keep: KeepOption = None,
+    each_cycle: EachCycleOption = None,
+    whole_run: WholeRunOption = None,
     report: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write an HTML report with charts.")
     ] = None,
@@ -88,13 +94,19 @@ def evaluate(
         "--pose": pose,
         "--mirror": mirror,
         "--no-mirror": no_mirror,
+        "--keep": keep,
+        "--each-cycle": each_cycle,
+        "--whole-run": whole_run,
     }.items():
         if value and not by_person:
             raise KinactError(
                 f"{name} says how to train, and only --by-person trains. Add --by-person, or give {name} to "
                 "`kinact train` and evaluate that model with --model."
             )
-    recipe, choices = recipe or "default", Choices(pose or (), mirror or (), no_mirror or ())
+    recipe = recipe or "default"
+    choices = Choices(
+        pose or (), mirror or (), no_mirror or (), each_cycle or (), whole_run or (), keep or ()
+    )
     settings = load_settings(config, model=model, sensitivity=sensitivity, read=read)
     if report:
         check_output(report, force, input_files(*data, config, settings.model or STARTER))

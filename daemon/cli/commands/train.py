@@ -36,6 +36,13 @@ def _labels(name: str, text: str) -> typer.models.OptionInfo:
 PoseOption = Annotated[list[str] | None, _labels("--pose", "Teach this as a held pose.")]
 MirrorOption = Annotated[list[str] | None, _labels("--mirror", "Accept this from either side of the body.")]
 NoMirrorOption = Annotated[list[str] | None, _labels("--no-mirror", "Never mirror this gesture's examples.")]
+KeepOption = Annotated[list[str] | None, _labels("--keep", "Also know this label of the starter model's.")]
+EachCycleOption = Annotated[
+    list[str] | None, _labels("--each-cycle", "Count each cycle of this, as of a squat.")
+]
+WholeRunOption = Annotated[
+    list[str] | None, _labels("--whole-run", "Take a run of cycles of this for one action, as of a wave.")
+]
 
 
 def train(
@@ -45,15 +52,9 @@ def train(
     pose: PoseOption = None,
     mirror: MirrorOption = None,
     no_mirror: NoMirrorOption = None,
-    keep: Annotated[
-        list[str] | None, _labels("--keep", "Also know this label of the starter model's.")
-    ] = None,
-    each_cycle: Annotated[
-        list[str] | None, _labels("--each-cycle", "Count each cycle of this, as of a squat.")
-    ] = None,
-    whole_run: Annotated[
-        list[str] | None, _labels("--whole-run", "Take a run of cycles of this for one action, as of a wave.")
-    ] = None,
+    keep: KeepOption = None,
+    each_cycle: EachCycleOption = None,
+    whole_run: WholeRunOption = None,
     effort: Annotated[
         float, typer.Option(metavar="X", min=0.1, max=5, help="Train this many times as long as usual.")
     ] = 1.0,

@@ -106,9 +106,10 @@ def test_evaluate_by_person_never_learns_from_the_person_it_tests(tmp_path):
 
 def test_evaluate_takes_the_options_of_training_only_where_it_trains(tmp_path):
     data = write_clips(tmp_path, {"bow": "bow", "squat": "squat"}, 2)
-    for option in ("--recipe", "--pose", "--mirror", "--no-mirror"):
+    for option in ("--recipe", "--pose", "--mirror", "--no-mirror", "--keep", "--each-cycle", "--whole-run"):
         assert f"{option} says how to train" in refusal("evaluate", data, option, "3dmtg")
     assert "no example of 'hop'" in refusal("evaluate", data, "--by-person", "--mirror", "hop")
+    assert "no built-in label 'hop'" in refusal("evaluate", data, "--by-person", "--keep", "hop")
 
 
 def test_an_existing_model_is_not_replaced_unasked(folder):
