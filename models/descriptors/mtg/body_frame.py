@@ -35,13 +35,13 @@ def _pose_kernels() -> NDArray:
     return np.concatenate([means[:1], means[:-1] - means[1:]])
 
 
-def _smoothing_kernels() -> NDArray:
+def smoothing_kernels() -> NDArray:
     """The smoothed measurement, its step since the last tick, and its slow mean."""
     now = np.pad(SMOOTHING, (0, FRAME_TICKS - len(SMOOTHING)))
     return np.stack([now, now - np.roll(now, 1), box(0, FRAME_TICKS, FRAME_TICKS) / FRAME_TICKS])
 
 
-_SMOOTH = Readout(_smoothing_kernels())
+_SMOOTH = Readout(smoothing_kernels())
 POSE = Readout(_pose_kernels())
 _TREND = Readout(stretches(TREND_BORDERS))
 

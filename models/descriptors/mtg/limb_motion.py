@@ -7,8 +7,8 @@ from kinact.models.descriptors.mtg import body, histograms
 from kinact.models.descriptors.mtg.body_frame import (
     FRAME_TICKS,
     POSE,
-    SMOOTHING,
     BodyMtg,
+    smoothing_kernels,
     stretches,
     window_vector,
 )
@@ -23,10 +23,8 @@ BEAT = 4
 
 def _kernels() -> NDArray:
     """The smoothed measurement, its step since the last tick, its oscillation, and its slow mean."""
-    now = np.pad(SMOOTHING, (0, FRAME_TICKS - len(SMOOTHING)))
     beats = np.stack([box(n * BEAT, (n + 1) * BEAT, FRAME_TICKS) for n in range(3)])
-    oscillation = np.array([1, -2, 1]) @ beats / BEAT**2
-    return np.stack([now, now - np.roll(now, 1), oscillation, box(0, FRAME_TICKS, FRAME_TICKS) / FRAME_TICKS])
+    return np.insert(smoothing_kernels(), 2, np.array([1, -2, 1]) @ beats / BEAT**2, axis=0)
 
 
 _SMOOTH = Readout(_kernels())
