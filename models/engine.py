@@ -105,16 +105,12 @@ class Engine:
 
     def process(self, raw: Frame) -> list[Message]:
         """The messages that a frame causes. One that repeats an earlier time is skipped, and `latest` stays."""
-        if not isinstance(raw, Frame):
-            raise InputError(f"process takes a Frame, not {type(raw).__name__}. For an array, call push.")
-        for person in () if self._axes.done else raw.people:
-            self._axes.add(person.joints, doubts=False)
-        return self._recognise([self._perception.process(raw)])
+        return self._recognise([self._perceive(raw)])
 
     def process_all(self, frames: Iterable[Frame]) -> Iterator[Message]:
         """The messages that `process` gives for each frame, several times as fast, a block at a time."""
         for block in blocks(frames):
-            yield from self._recognise(map(self._perception.process, block))
+            yield from self._recognise(map(self._perceive, block))
 
     def push(self, time: float, joints: ArrayLike | None, person: int = 1) -> list[Message]:
         """The messages that one person's skeleton causes, at `time` in seconds.
@@ -153,6 +149,13 @@ class Engine:
             watched.recogniser = Recogniser(model, self._rules, time)
             if id in decisions and decisions[id].label is not None:
                 watched.announced = decisions[id].label, time + RECOGNISED_WITHIN
+
+    def _perceive(self, raw: Frame) -> Frame | None:
+        if not isinstance(raw, Frame):
+            raise InputError(f"process takes a Frame, not {type(raw).__name__}. For an array, call push.")
+        for person in () if self._axes.done else raw.people:
+            self._axes.add(person.joints, doubts=False)
+        return self._perception.process(raw)
 
     def _recognise(self, frames: Iterable[Frame | None]) -> list[Message]:
         """Observe every frame, weigh all observations in one go, and then decide frame by frame."""
@@ -242,7 +245,7 @@ def blocks(frames: Iterable[Frame]) -> Iterator[list[Frame]]:
     try:
         for frame in frames:
             block.append(frame)
-            if len(block) >= (BLOCK if frame.depth is None else DEPTH_BLOCK):
+            if len(block) >= (BLOCK if getattr(frame, "depth", None) is None else DEPTH_BLOCK):
                 yield block
                 block = []
     except KinactError:

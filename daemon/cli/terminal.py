@@ -5,6 +5,7 @@ import logging
 import os
 import re
 import sys
+import warnings
 from typing import Any
 
 #: Control characters but for tab and newline, the marks that reorder text, and bytes that are not UTF-8.
@@ -17,9 +18,10 @@ def printable(text: str) -> str:
 
 
 def set_up_logging() -> None:
-    """Send the log to stderr, as printable text."""
+    """Send the log and the library's warnings to stderr, as printable text."""
     logging.setLogRecordFactory(_Record)
     logging.basicConfig(format="%(message)s")
+    warnings.showwarning = lambda message, *_, **__: logging.getLogger("kinact").warning("%s", message)
     logging.getLogger("kinact").setLevel(logging.INFO)
 
 

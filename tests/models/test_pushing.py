@@ -75,10 +75,16 @@ def test_people_who_are_stamped_one_by_one_all_count():
 
 
 def test_whole_frames_that_are_upside_down_are_not_met_with_silence():
-    engine = Engine(MODEL)
+    frames = [Frame(index / 30, (Person(1, joints),)) for index, joints in enumerate(JOINTS * (1, -1, 1))]
     with pytest.warns(UserWarning, match="upside down"):
-        for index, joints in enumerate(JOINTS * (1, -1, 1)):
-            engine.process(Frame(index / 30, (Person(1, joints),)))
+        list(map(Engine(MODEL).process, frames))
+    with pytest.warns(UserWarning, match="upside down"):
+        list(Engine(MODEL).process_all(frames))
+
+
+def test_arrays_in_place_of_frames_are_sent_to_push():
+    with pytest.raises(InputError, match="call push"):
+        list(Engine(MODEL).process_all(JOINTS))
 
 
 def test_a_model_of_depth_refuses_skeletons():
