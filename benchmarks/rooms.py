@@ -1,4 +1,4 @@
-"""People and labels that are not there, from raw depth: `python -m benchmarks.rooms --help`."""
+"""People and labels in rooms, from raw depth: `python -m benchmarks.rooms --help`."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -8,9 +8,11 @@ from typing import Annotated
 import typer
 
 from benchmarks.real_rooms import EMPTY, RATES, filmed, looped
+from benchmarks.scenes import Set, on_a_sofa
 from benchmarks.tables import heading, row
 from kinact.client.messages import Action, Presence
 from kinact.drivers.frame import Frame
+from kinact.drivers.simulator.sensor import SENSORS
 from kinact.models.engine import Engine
 from kinact.models.recognition.store import load_model
 from tools.tracked_passers import SCENE, passing
@@ -63,6 +65,23 @@ def passers(minutes: float = 60, model: ModelPath = None) -> None:
             labels.append(action.label)
     heading("Rendered passers-by", "Minutes", "Ids", "Labels")
     row(f"{minutes:g}", people, listed(labels))
+
+
+@app.command()
+def sofa(rooms: int = 6, first: int = 200, model: ModelPath = None) -> None:
+    """Somebody who sits on a sofa from the first frame, and swipes four times."""
+    heading("Swipes on a sofa", "Sensor", "Swipes", "Named once", "Other labels")
+    swipes = ("swipe_left", "swipe_right") * 2
+    for name, sensor in SENSORS.items():
+        named, others = 0, []
+        for seed in range(first, first + rooms):
+            shots = on_a_sofa(Set(seed, sensor=sensor), swipes)
+            actions = told(Engine(model), (frame for frame, _ in shots))[1]
+            for number, swipe in enumerate(swipes):
+                labels = [action.label for action in actions if action.time // 4 == number]
+                named += labels == [swipe]
+                others += [label for label in labels if label != swipe]
+        row(name, rooms * len(swipes), named, listed(others))
 
 
 if __name__ == "__main__":

@@ -229,17 +229,18 @@ def likenesses(scene: Set) -> Shots:
     return scene.film()
 
 
-def on_a_sofa(scene: Set) -> Shots:
-    """Somebody sits on a sofa against the wall from the first frame, and swipes."""
+def on_a_sofa(scene: Set, actions: Sequence[str] = ("swipe_left",)) -> Shots:
+    """Somebody sits on a sofa against the wall from the first frame, and makes a gesture every four seconds."""
     x, z = scene.rng.uniform((-0.5, 2.0), (0.5, 3.0))
     one = scene.actor(x, z)
     one.seated = True
-    seated = one.rest(4)
+    seated = one.rest(4 * len(actions))
     back = seated[0, sk.HIP_CENTER, 2]
     scene.add(*sofa(x + scene.rng.uniform(-0.5, 0.5), back, height=scene.rng.uniform(0.8, 1.05)))
     scene.add(Box((0, 1.35, back + 0.5), (7, 2.7, 0.2)))
     one.seated = False
-    swipe = np.concatenate([one.rest(1), one.act("swipe_left"), one.rest(3)])[: len(seated)]
+    each = len(seated) // len(actions)
+    swipe = np.concatenate([np.concatenate([one.rest(1), one.act(a), one.rest(3)])[:each] for a in actions])
     arms = np.s_[:, sk.SHOULDER_LEFT : sk.HIP_LEFT]
     lowered = (seated - swipe)[:, None, sk.SHOULDER_CENTER]
     # Seated, the hands hang no lower than the lap.

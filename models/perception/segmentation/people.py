@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinact.drivers.frame import Intrinsics, Mask, Person
-from kinact.models.perception.pose import body_scores
+from kinact.models.perception.pose import BodyTracker, body_scores
 from kinact.models.perception.segmentation import detection
 from kinact.models.perception.segmentation.background import Background
 from kinact.models.perception.segmentation.detection import Candidate
@@ -23,6 +23,7 @@ from kinact.models.perception.segmentation.grid import (
     without_specks,
 )
 from kinact.models.perception.segmentation.motion import STIR, Motion, NoiseMeter
+from kinact.models.perception.segmentation.silhouette import silhouette
 from kinact.models.perception.segmentation.track_manager import TrackManager
 from kinact.models.perception.segmentation.tracks import LAP
 from kinact.models.perception.segmentation.view import Stage, View
@@ -34,6 +35,9 @@ _SEARCH, _UPDATE, _REVIEW = 0.09, 0.19, 0.45
 _OPENING = 0.6
 #: How fast the background takes in what is owned but is no part of a body, beside what is nobody's.
 _RELUCTANCE = np.float32(0.4)
+#: For so many seconds after somebody is found who was part of the room, what is no part of their body is learnt
+#: so many times as fast as other things.
+_SORTING, _EAGERNESS = 6.0, 3.0
 #: The floor is looked for again when this share of the room has changed.
 _REARRANGED = 0.1
 
@@ -81,7 +85,7 @@ class PeopleFinder:
         self._score(image, masks, time, _UPDATE)
         # One chore a frame keeps the slowest frames quick.
         if time - self._updated > _UPDATE * (1 + (time == self._searched)):
-            self._update_background(view)
+            self._update_background(view, self._furniture(view, image, masks))
         return [
             Person(track.id, mask=masks[n], centre=view.stage.from_level(track.centre))
             for n, track in enumerate(self._manager.tracks)
@@ -145,7 +149,7 @@ class PeopleFinder:
             self._score(image, self._masks(view, image), view.time, 0.0)
         found = False
         for person in [*known, *confirmed]:
-            if manager.admit(person, view.time):
+            if manager.admit(person, view.time, walked_in=not (person.cells & ~foreground).any()):
                 self._background.uncover(person.cells & ~foreground, view.depth, person.behind)
                 found = True
         return found
@@ -175,9 +179,18 @@ class PeopleFinder:
                 masks.append(mask)
         return self._evidence.weigh(judged, body_scores(image, self._lens, masks), view.time)
 
-    def _update_background(self, view: View) -> None:
+    def _furniture(self, view: View, image: Image, masks: Mapping[int, Mask]) -> Cells:
+        """What was found together with somebody, but lies outside their skeleton: their seat, or a wall."""
+        tracks, cells = self._manager.tracks, np.zeros(self._grid.shape, bool)
+        new = {n: mask for n, mask in masks.items() if view.time - tracks[n].uncovered < _SORTING}
+        for n, (joints, _) in BodyTracker().update(image, self._lens, new, view.time).items() if new else ():
+            cells |= (self._manager.owners == n) & ~silhouette(self._grid, joints)
+        return cells
+
+    def _update_background(self, view: View, furniture: Cells) -> None:
         # The rim around a body is spared too, or the room would creep up the legs.
         rate = np.where(self._manager.owned, _RELUCTANCE, 1) * ~grown(self._manager.bodies(view))
+        rate[furniture] = _EAGERNESS
         self._background.learn(view.depth, rate, min(view.time - self._updated, 3 * _UPDATE))
         self._updated = view.time
         room = self._background.depth

@@ -53,7 +53,7 @@ class TrackManager:
         """Whether somebody who is in view and trusted is at this place already."""
         return any(math.dist(t.place, top[::2]) < within for t in self.tracks if not _is_missing(t, time))
 
-    def admit(self, candidate: Candidate, time: float) -> bool:
+    def admit(self, candidate: Candidate, time: float, walked_in: bool) -> bool:
         """Start to follow somebody, or take them up again. False if there is no need."""
         place, height = candidate.top[::2].copy(), float(candidate.top[1])
         if self.is_taken(candidate.top, time):
@@ -75,6 +75,8 @@ class TrackManager:
             self.tracks.append(track)
         else:
             return False
+        if not walked_in:
+            track.uncovered = time
         if candidate.adult:
             track.outlined = time
         if candidate.upright:

@@ -53,6 +53,8 @@ class Target:
     walked: float = -math.inf
     headed: float = -math.inf
     outlined: float = -math.inf
+    #: When they were last told from the room, of which they had been learnt as a part.
+    uncovered: float = -math.inf
     #: The middle of their cells, in level coordinates.
     centre: NDArray[np.float32] = field(default_factory=lambda: np.zeros(3, np.float32))
     velocity: NDArray[np.float32] = field(default_factory=lambda: np.zeros(2, np.float32))

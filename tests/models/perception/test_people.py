@@ -74,6 +74,12 @@ def test_somebody_on_a_sofa_has_a_skeleton_before_they_move(seed):
     assert [person.joints is not None for person in last.people] == [True]
 
 
+@pytest.mark.parametrize("sensor", sorted(SENSORS))
+def test_a_sofa_soon_leaves_the_mask_of_whoever_sat_on_it_from_the_start(sensor):
+    score = Score().add(scenes.on_a_sofa(scenes.Set(0, 10, scenes.halved(SENSORS[sensor]))))
+    assert min(score.overlaps[-10:]) > 0.65
+
+
 def test_somebody_who_has_fallen_keeps_their_id_and_skeleton_for_over_a_minute():
     scene = scenes.Set(2, fps=8)
     one = scene.actor(0, 3)
