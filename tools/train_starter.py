@@ -16,13 +16,12 @@ from kinact.models.training.fit import train
 from kinact.models.training.simulated import simulated
 from tools.everyday_data import lying_down
 from tools.starter_data import SOURCES, relabelled
+from tools.tracked_examples import tracked_examples
 from tools.tracked_passers import tracked_passers
 
-EFFORT = 6.0
-
-
-#: The minutes of passers-by that our own tracker follows.
-PASSERS = 30
+EFFORT = 10.0
+#: What our own tracker follows: minutes of passers-by, and examples of each label.
+PASSERS, TRACKED = 30, 40
 #: Either hand or foot counts for every label. The threshold was read off the curve of odd subjects that were left out.
 CHOICES = Choices(mirror=["*"], each_cycle=["*"], whole_run=["wave", "clap"], threshold=0.6)
 
@@ -43,10 +42,11 @@ def passers() -> list[Example]:
 
 
 def starter_examples(relabelled: Iterable[Example]) -> list[Example]:
-    """Some of the public sets' examples, simulated ones on their people's bodies, and passers-by."""
+    """Some of the public sets' examples, simulated ones on their people's bodies, and our tracker's tracks."""
     # Subjects' numbers mean nothing across sets. Without them, training holds out some of every set.
     real = [replace(example, person=None) for example in relabelled]
-    return [*real, *lying_down(real), *simulated(real), *passers()]
+    examples = [*real, *simulated(real)]
+    return [*examples, *lying_down(real), *tracked_examples(examples, TRACKED), *passers()]
 
 
 def train_starter(examples: Sequence[Example], effort: float = EFFORT) -> Model:

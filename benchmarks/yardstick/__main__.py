@@ -27,7 +27,7 @@ OWN = {
 SECTIONS = COMPARISONS | OWN
 METHODS = ("kinact", "minirocket", "multirocket", "dtw")
 #: Less than the shipped model's, as five are trained.
-STARTER_EFFORT = 3.0
+STARTER_EFFORT = 5.0
 
 
 def peer(name: str, effort: float) -> Method:

@@ -54,7 +54,6 @@ def series(joints: NDArray) -> NDArray:
 class FixedWindow:
     """What `gather_windows` needs of a descriptor."""
 
-    #: Sparser than kinact's, so that fewer windows still see many scenes.
     window_share = 0.08
 
     def windows(self, track: Track, at: NDArray) -> NDArray:

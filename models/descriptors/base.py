@@ -32,8 +32,9 @@ class Descriptor(ABC):
     #: How many varied copies of the clips, in all, the clip classifier is given besides the clips themselves.
     varied_clips: ClassVar[int] = 0
     #: The most stream windows to train on, and the share of a training stream's ticks that yield one.
+    #: Neighbouring windows say nearly the same, so a budget goes further on many scenes, sampled sparsely.
     max_windows: ClassVar[int] = 20_000
-    window_share: ClassVar[float] = 0.2
+    window_share: ClassVar[float] = 0.07
     #: The sizes of the stream network's hidden layers.
     hidden: ClassVar[tuple[int, ...]] = (128,)
 

@@ -15,7 +15,7 @@ CANDIDATE = 0.15
 LIKELY = 0.2
 #: The progress from which an action may fire, and from which it is over.
 READY, FINISHED = 0.6, 0.9
-#: One that is this certain need not wait so long.
+#: One that is this certain need not wait so long, if it was seen to get this far.
 SURE, EAGER = 0.95, 0.48
 #: A motion that only ends like an action is none. So its certainty is the geometric mean of its probability
 #: now and of the best that it had in its first half, with this weight on the latter.
@@ -108,10 +108,14 @@ class Spotter:
         smoothed += evidence
         self._time = time
         values = self.evidence = smoothed.tolist()
+        if restarts := self.current is not None and _restarts(self.current, values):
+            # The last repetition's progress must not linger in the average, or the next would seem far along.
+            label, place = self.current.label, len(rules) + self.current.label
+            values[place] = smoothed[place] = values[label] * _progress(evidence.tolist(), label)
         chance = max(values[: len(rules)])
         if self.current is None and chance < CANDIDATE:
             return ()
-        return list(self._follow(time, values, values.index(chance), rules))
+        return list(self._follow(time, values, values.index(chance), rules, restarts))
 
     def close(self) -> Iterator[Change]:
         """Give up the current candidate, as when its person leaves."""
@@ -119,10 +123,9 @@ class Spotter:
         if candidate:
             yield from _conclude(candidate)
 
-    def _follow(self, time: float, values: list[float], best: int, rules: Sequence[Rule]) -> Iterator[Change]:
-        def progress(label: int) -> float:
-            return values[len(rules) + label] / (values[label] + 1e-9)
-
+    def _follow(
+        self, time: float, values: list[float], best: int, rules: Sequence[Rule], restarts: bool
+    ) -> Iterator[Change]:
         opening = UNSEEN
         if candidate := self.current:
             label = candidate.label
@@ -137,27 +140,29 @@ class Spotter:
             if (
                 (replaced and (candidate.lapsed or not candidate.confirmed))
                 or (candidate.lapsed and time - candidate.lapsed >= MIN_PAUSE)
-                or (values[label] >= CANDIDATE and progress(label) < min(READY, candidate.progress - RESTART))
+                or restarts
             ):
                 opening = UNSEEN if candidate.confirmed else max(UNSEEN, INHERITED * candidate.opening)
                 yield from self.close()
         if self.current is None and values[best] >= CANDIDATE:
-            self.current = Candidate(best, time, progress(best), 0.0, time, opening, unready=time)
+            self.current = Candidate(best, time, _progress(values, best), 0.0, time, opening, unready=time)
         if (candidate := self.current) and candidate.lapsed is None:
             label = candidate.label
-            yield from self._advance(time, candidate, values[label], progress(label), rules[label])
+            yield from self._advance(time, candidate, values[label], _progress(values, label), rules[label])
 
     def _advance(
         self, time: float, candidate: Candidate, chance: float, progress: float, rule: Rule
     ) -> Iterator[Change]:
         candidate.progress = max(candidate.progress, progress)
-        if progress < FINISHED:
+        # As an action fades, what is left of it may look unfinished again.
+        if progress < FINISHED and (candidate.progress < FINISHED or chance >= rule.reference):
             candidate.going = time
         early = (FIRST_HALF[1] - progress) / (FIRST_HALF[1] - FIRST_HALF[0])
         seen = min(max(early, ((time - candidate.began) / SUSTAINED) ** 2), 1.0)
         candidate.opening = max(candidate.opening, seen * chance)
         certainty = candidate.certainty = chance * (candidate.opening / chance) ** rule.opening
-        ready = progress >= (EAGER if certainty >= SURE and not rule.hold else READY) and (
+        eager = certainty >= SURE and candidate.first < EAGER and not rule.hold
+        ready = progress >= (EAGER if eager else READY) and (
             candidate.confirmed or candidate.first < READY or time - self._confirmed >= SPACING * rule.lead
         )
         if ready and not candidate.confirmed and certainty >= rule.reference:
@@ -177,6 +182,16 @@ class Spotter:
         if fires and not candidate.silent:
             candidate.fired, self._fired[candidate.label] = True, time
             yield Change("fire", candidate, candidate.progress)
+
+
+def _progress(values: list[float], label: int) -> float:
+    return values[len(values) // 2 + label] / (values[label] + 1e-9)
+
+
+def _restarts(candidate: Candidate, values: list[float]) -> bool:
+    """Whether the candidate's label has begun again."""
+    label = candidate.label
+    return values[label] >= CANDIDATE and _progress(values, label) < min(READY, candidate.progress - RESTART)
 
 
 def _conclude(candidate: Candidate) -> Iterator[Change]:

@@ -1,6 +1,6 @@
 """The same action as somebody else might do it, seen by another sensor."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 from numpy.random import Generator
@@ -21,7 +21,7 @@ from kinact.models.descriptors.mtg.bones import (
     unit,
 )
 from kinact.models.perception.occlusion import SETTLING, resting_bones
-from kinact.models.recognition.side import Limbs
+from kinact.models.recognition.side import WHOLE_BODY, Limbs
 from kinact.models.track import RATE, Track, interpolate
 
 #: The slowest and the fastest pace, as factors.
@@ -30,6 +30,8 @@ PACE = (0.5, 2.0)
 VIEW = (8.0, 19.0, 2.0)
 #: The shares of scenes in which both legs, and in which an arm, are hidden for some or all of the time.
 HIDDEN_LEGS, HIDDEN_ARM = 0.3, 0.1
+#: A limb hangs while the upward part of its direction is below this.
+HANGING = -0.5
 
 
 def wander(rng: Generator, ticks: int, period: float, *shape: int) -> NDArray:
@@ -78,6 +80,31 @@ def restyle(joints: NDArray, rng: Generator) -> NDArray:
     forearms = [slice(arm.start + 1, arm.stop) for arm in ARMS]
     for part, matrix in zip((*ARMS, *forearms, *LEGS), turns, strict=True):
         bones[:, part] = bones[:, part] @ matrix
+    return to_joints(bones)
+
+
+def idle_limbs(joints: NDArray, leading: Limbs | None) -> list[Sequence[slice]]:
+    """The groups of limbs that take no part in a motion (T, 20, 3) which the `leading` ones carry."""
+    if leading != "arms":
+        return [ARMS] if leading else []
+    limbs = np.stack(
+        [joints[:, limb.start + 1] - joints[:, s.PARENTS[limb.start]] for limb in (*ARMS, *LEGS)], 1
+    )
+    travel, hanging = np.ptp(limbs, axis=0).sum(axis=1), unit(limbs)[..., 1].max(axis=0) < HANGING
+    idle = hanging & (travel < 0.5 * travel[:2].max())
+    groups: list[Sequence[slice]] = [[arm] for arm, free in zip(ARMS, idle, strict=False) if free]
+    return groups + [LEGS] * bool(idle[2:].all() and np.ptp(joints[:, s.HEAD, 1]) < WHOLE_BODY)
+
+
+def mix_limbs(joints: NDArray, donor: NDArray, limbs: Iterable[slice], share: float) -> NDArray:
+    """A motion (T, 20, 3) in which some limbs point, by this share, as they do in the `donor` motion (T, 20, 3)."""
+    bones, given = (
+        to_bones(joints),
+        to_bones(donor) @ (facing(donor.mean(axis=0)) @ facing(joints.mean(axis=0)).T),
+    )
+    for limb in limbs:
+        aim = (1 - share) * unit(bones[:, limb]) + share * unit(given[:, limb])
+        bones[:, limb] = unit(aim) * body.lengths(bones[:, limb])[..., None]
     return to_joints(bones)
 
 

@@ -19,7 +19,7 @@ from kinact.models.training.targets import SKIP, Mark
 THRESHOLDS = (0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9)
 #: With little to go by, the threshold stays near the first of these. The second is for a model of so few
 #: examples that none were held out: it is used by the person who gave them, and has seen little else.
-USUAL_THRESHOLD, STRICT_THRESHOLD = 0.6, 0.83
+USUAL_THRESHOLD, STRICT_THRESHOLD = 0.6, 0.78
 #: A few held-out people who pass a higher threshold than this do not show that everybody will.
 STRICTEST_SHARED = 0.75
 #: What a unit of threshold is worth in F1, for the silence that it brings in hours of ordinary life.

@@ -36,6 +36,8 @@ MAX_REMARKS = 15
 REPEATING = 0.3
 #: The least and the most seconds after which such a gesture is to be named.
 RUN_LEAD = 0.8, 1.2
+#: A gesture is a built-in one, and not just like it, if that has this probability in its examples.
+SAME = 0.75
 
 
 @dataclass(frozen=True)
@@ -112,6 +114,8 @@ class Dataset:
     hard: tuple[Hard, ...] = ()
     #: The starter model's labels that are to live beside the taught ones.
     kept: tuple[str, ...] = ()
+    #: Those of its labels that are plainly among the taught gestures, by whatever name.
+    renamed: frozenset[str] = frozenset()
 
     @property
     def posed(self) -> bool:
@@ -184,7 +188,7 @@ def beside(dataset: Dataset, starter: Model, keep: Collection[str]) -> Dataset:
         raise KinactError(
             f"There is no built-in label {min(unknown)!r}. They are {', '.join(starter.labels)}."
         )
-    gestures = []
+    gestures, renamed = [], set[str]()
     for index, gesture in enumerate(dataset.gestures):
         own = [
             clip.track for clip in dataset.clips if clip.mark.label == index and clip.track.joints is not None
@@ -195,9 +199,10 @@ def beside(dataset: Dataset, starter: Model, keep: Collection[str]) -> Dataset:
                 gesture, resembles=tuple(starter.labels[i] for i in np.flatnonzero(peaks > ALIKE))
             )
         )
+        renamed.update(starter.labels[i] for i in np.flatnonzero(peaks > SAME))
     taught = {gesture.label for gesture in gestures}
     kept = tuple(label for label in starter.labels if {label, "*"} & set(keep) and label not in taught)
-    return replace(dataset, gestures=tuple(gestures), kept=kept)
+    return replace(dataset, gestures=tuple(gestures), kept=kept, renamed=frozenset(renamed))
 
 
 def _posed(clips: Iterable[Clip], labels: int) -> bool:

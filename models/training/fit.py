@@ -63,8 +63,7 @@ def train(
         kind: Trainer(RECIPES[recipe][kind], dataset, effort, rng, progress, jobs) for kind in sorted(inputs)
     }
     for trainer in trainers.values():
-        for share in SHARES[:-1]:
-            trainer.study(*split.training, share)
+        trainer.study(*split.training, *SHARES[:-1])
     validation = Validation(
         split.validation.dataset,
         split.unseen,

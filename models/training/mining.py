@@ -1,4 +1,4 @@
-"""Hard negative mining: finds the background that a network in training takes for an action."""
+"""Hard example mining: finds what a network in training gets wrong."""
 
 from collections.abc import Iterable
 
@@ -34,6 +34,13 @@ def mistakes(descriptor: Descriptor, network: Network, takes: Iterable[Take]) ->
             worst = [first + wrong[first : first + STRETCH].argmax() for first in range(0, len(at), STRETCH)]
             found += [Hard(take, moments[at[i]], wrong[i]) for i in worst if wrong[i] > HARMLESS]
     return found
+
+
+def error(network: Network, vectors: NDArray, wanted: NDArray) -> NDArray:
+    """The probability (N,) that a network gives to wrong labels for windows with the targets `wanted`."""
+    labels = wanted[:, :-1].reshape(len(wanted), -1, STAGES).any(axis=2)
+    right = np.column_stack([labels.repeat(STAGES, axis=1), wanted[:, -1]])
+    return (softmax(network.logits(vectors)) * ~right).sum(axis=1)
 
 
 def _wrongness(logits: NDArray) -> NDArray:

@@ -88,7 +88,7 @@ def make_common(dataset: Dataset, each: int, rng: Generator) -> list[Track]:
 
     One that is taught, by whatever name, is left out, unless it is also to be kept under its own.
     """
-    taught = {label for gesture in dataset.gestures for label in (gesture.label, *gesture.resembles)}
+    taught = dataset.renamed.union(gesture.label for gesture in dataset.gestures)
     poses, made = _poses(dataset, rng), []
     for label, style in STYLES.items():
         if label not in taught or label in dataset.kept:

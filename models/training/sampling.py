@@ -6,17 +6,20 @@ import numpy as np
 from numpy.random import Generator
 
 from kinact.models.descriptors.base import Descriptor
+from kinact.models.recognition.network import Network
 from kinact.models.recognition.stages import STAGES
 from kinact.models.track import Track
 from kinact.models.training.dataset import Dataset
+from kinact.models.training.mining import error
 from kinact.models.training.mlp import Windows
 from kinact.models.training.synthesis import Synthesiser
 from kinact.models.training.targets import targets
 
 #: How densely windows are sampled: of background, which are many, of an action, and with a choice of answers.
 DENSITIES = (0.7, 2.0, 1.0)
-#: For fewer windows than this, they are sampled less densely, down to this share.
-DENSE_FROM, SPARSEST = 25_000, 0.35
+#: Once there is a network, so many times as many windows are tried. One is kept by the probability that it gives
+#: to wrong labels, plus this much.
+OVERSAMPLING, EASY_SHARE = 5, 0.09
 #: Windows are made in this many parts, each with random numbers of its own, however many processes make them.
 PARTS = 2
 #: For fewer windows, starting processes does not pay.
@@ -31,8 +34,9 @@ def gather_windows(
     rng: Generator,
     advance: Callable[[float], None],
     densities: Sequence[float] = DENSITIES,
+    network: Network | None = None,
 ) -> Windows:
-    """`count` vectors of windows from fresh scenes, and their `targets`."""
+    """`count` vectors of windows from fresh scenes, and their `targets`. They favour the errors of `network`."""
     x, y = np.empty((0, 0), np.float32), np.empty((count, classes * STAGES + 1), bool)
     filled = 0
     while filled < count:
@@ -40,14 +44,16 @@ def gather_windows(
         wanted = targets(track.times, marks, classes)
         sure = wanted.sum(axis=1) == 1
         kinds = [sure & wanted[:, -1], sure, ~wanted.all(axis=1)]
-        chance = descriptor.window_share * np.select(kinds, densities)
-        at = np.flatnonzero(rng.random(len(wanted)) < chance)[: count - filled]
-        if len(at):
-            vectors = descriptor.windows(track, at)
-            x = x if filled else np.empty((count, vectors.shape[1]), np.float32)
-            x[filled : filled + len(at)], y[filled : filled + len(at)] = vectors, wanted[at]
-            filled += len(at)
-            advance(len(at) / count)
+        chance = descriptor.window_share * np.select(kinds, densities) * (OVERSAMPLING if network else 1)
+        if not len(at := np.flatnonzero(rng.random(len(wanted)) < chance)):
+            continue
+        vectors, wanted = descriptor.windows(track, at), wanted[at]
+        keep = EASY_SHARE + error(network, vectors, wanted) if network else 1
+        kept = np.flatnonzero(rng.random(len(at)) < keep)[: count - filled]
+        x = x if filled else np.empty((count, vectors.shape[1]), np.float32)
+        x[filled : filled + len(kept)], y[filled : filled + len(kept)] = vectors[kept], wanted[kept]
+        filled += len(kept)
+        advance(len(kept) / count)
     return x, y
 
 
@@ -57,6 +63,7 @@ def sample_windows(
     negatives: Sequence[Track],
     count: int,
     rng: Generator,
+    network: Network | None,
     jobs: int,
     advance: Callable[[float], None],
 ) -> list[Windows]:
@@ -71,14 +78,12 @@ def sample_windows(
         )
         for own in rng.spawn(PARTS)
     ]
-    # A small budget goes further on many scenes, sampled sparsely.
-    densities = tuple(np.multiply(DENSITIES, np.clip(count / DENSE_FROM, SPARSEST, 1)))
     if jobs == 1 or count < WORTH_SPREADING:
-        return [gather_windows(*task, lambda done: advance(done / PARTS), densities) for task in tasks]
+        return [gather_windows(*task, lambda done: advance(done / PARTS), network=network) for task in tasks]
     from joblib import Parallel, delayed
 
     parts = Parallel(min(jobs, PARTS))(
-        delayed(gather_windows)(*task, lambda _: None, densities) for task in tasks
+        delayed(gather_windows)(*task, lambda _: None, network=network) for task in tasks
     )
     advance(1)
     return parts

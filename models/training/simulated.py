@@ -16,7 +16,7 @@ from kinact.models.training.examples import Example
 from kinact.models.training.styles import STYLES
 
 #: The examples of each label, and how many times as many there are of background.
-COUNT, OTHERS = 160, 6
+COUNT, OTHERS = 160, 8
 #: The standard deviation, in radians, of how far an elbow is turned about the line from shoulder to hand.
 SWIVEL = 0.35
 

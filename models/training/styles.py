@@ -245,6 +245,33 @@ def _talking(rng: Generator) -> list[Key]:
     return [*_lift(rng, first), *((beat, pose) for pose in path), *_drop(rng, path[-1])]
 
 
+def _picking_up(rng: Generator) -> list[Key]:
+    """From a stoop to a crouch. Unlike in a bow or a squat, a hand goes to the floor."""
+    crouch, reach = rng.random(), rng.normal((-0.05, -0.95, 0.2), (0.15, 0.02, 0.15))
+    step: Pose = {"right_foot": (0, 0, rng.normal(0, 0.2))}
+    down: Pose = {
+        **step,
+        **_hands(reach if rng.random() < 0.3 else rng.normal((0.1, -0.65, -0.15), 0.18)),
+        "right": reach,
+        "hips": (0, -0.08 - 0.6 * crouch, -rng.uniform(0.05, 0.25)),
+        "trunk": rng.normal((1.75 - 0.85 * crouch, 0.05, -0.1), (0.1, 0.12, 0.2)),
+    }
+    holding = {**STANDING, **step, **_hands(rng.normal((0, -0.7, 0.4), 0.15), rng.random() < 0.4)}
+    seconds = rng.uniform(0.6, 1.6)
+    return [
+        (0, STANDING),
+        (seconds, down),
+        _pause(rng, 1.5),
+        (seconds * rng.uniform(0.8, 1.3), holding),
+        (0.6, STANDING),
+    ]
+
+
+def _other(rng: Generator) -> list[Key]:
+    """Without these, a circle passes for a swipe, a raised hand for a wave, talk for a clap, and a stoop for a bow."""
+    return (_drawing, _posture, _talking, _picking_up)[rng.choice(4, p=(0.22, 0.28, 0.3, 0.2))](rng)
+
+
 STYLES: dict[str, Callable[[Generator], list[Key]]] = {
     "wave": _wave,
     "swipe_left": lambda rng: _swipe(rng, outwards=False),
@@ -258,6 +285,5 @@ STYLES: dict[str, Callable[[Generator], list[Key]]] = {
     "squat": _squat,
     "sit_down": _sit_down,
     "stand_up": _stand_up,
-    # Without these, a raised hand passes for a small wave, a circle for a swipe, and talk for a clap.
-    BACKGROUND: lambda rng: (_drawing, _posture, _talking)[rng.choice(3, p=(0.3, 0.3, 0.4))](rng),
+    BACKGROUND: _other,
 }

@@ -29,6 +29,9 @@ NEGATIVE_SHARE, ABORTED_SHARE = 0.4, 0.07
 LIFE_SHARE, HARD_SHARE, AROUND_HARD = 0.25, 0.2, (3.0, 0.7)
 #: The shares of actions that are repeated without a rest, and that halt half way.
 REPEATED_SHARE, HALTED_SHARE = 0.3, 0.12
+#: The share of motions in which idle limbs do what they do in ordinary life, lest the way in which a few people
+#: happen to stand become part of a gesture.
+MIXED_SHARE = 0.4
 #: From 0, where all gestures are played equally often, to 1, where all are played equally long.
 BALANCE = 0.7
 #: A cycle is repeated only if it ends within this many metres of where it begins.
@@ -60,9 +63,14 @@ class Synthesiser:
         self.takes = [take for take in dataset.takes if inputs <= take.track.inputs]
         self.clips = [clip for clip in dataset.clips if inputs <= clip.track.inputs]
         self.life = [take for take in dataset.life if inputs <= take.track.inputs]
+        self._donors = [
+            take.track.only(frozenset({"skeleton"}))
+            for take in (*self.takes, *self.life)
+            if "skeleton" in inputs and not take.marks and np.ptp(take.track.times) > 1
+        ]
         self._hard = [hard for hard in dataset.hard if inputs <= hard.take.track.inputs]
         self._hardness = np.cumsum([hard.weight for hard in self._hard])
-        self._limbs = [gesture.limbs for gesture in dataset.gestures]
+        self._gestures = dataset.gestures
         by_class = defaultdict(list)
         for clip in self.clips:
             by_class[clip.mark.label].append(clip)
@@ -92,7 +100,7 @@ class Synthesiser:
             scene = self.spliced()
         track = scene.track
         if track.joints is not None:
-            acting = {self._limbs[mark.label] for mark in scene.marks if mark.label != SKIP}
+            acting = {self._gestures[mark.label].limbs for mark in scene.marks if mark.label != SKIP}
             track = replace(track, joints=augmentation.occlude(track.joints, acting, rng))
         return Scene(self._disguised(track), scene.marks)
 
@@ -109,7 +117,7 @@ class Synthesiser:
                 pieces.append(
                     self._aborted(self._pick()) if kind > 1 - ABORTED_SHARE else self._action(self._pick())
                 )
-        return _splice(pieces, self._rng)
+        return _splice([self._mixed(piece) for piece in pieces], self._rng)
 
     def varied_clip(self) -> tuple[Track, int]:
         """One action, as somebody else might have performed and cut it, and its class."""
@@ -132,7 +140,9 @@ class Synthesiser:
             if mark.end > start and mark.unsure < end
         ]
         # An action that the excerpt cuts off keeps its clock, which runs on past the scene's end.
-        return self._played(take.track, marks, start + augmentation.playhead(self._rng, end - start))
+        return self._mixed(
+            self._played(take.track, marks, start + augmentation.playhead(self._rng, end - start))
+        )
 
     def _action(self, clip: Clip) -> Scene:
         start, end = clip.mark.start, clip.mark.end
@@ -214,6 +224,24 @@ class Synthesiser:
         if played.joints is not None:
             played = replace(played, joints=augmentation.restyle(played.joints, self._rng))
         return Scene(played, tuple(marks))
+
+    def _mixed(self, scene: Scene) -> Scene:
+        rng, (track, marks) = self._rng, scene
+        if not self._donors or rng.random() > MIXED_SHARE or any(mark.label == SKIP for mark in marks):
+            return scene
+        gestures = [self._gestures[mark.label] for mark in marks]
+        leading, *others = {None if gesture.held else gesture.limbs for gesture in gestures} or {"arms"}
+        groups = [] if others else augmentation.idle_limbs(track.skeleton, leading)
+        if not (limbs := [limb for group in groups if rng.random() < 0.75 for limb in group]):
+            return scene
+        donor = self._donors[rng.integers(len(self._donors))]
+        seconds = np.ptp(donor.times)
+        clock = rng.uniform(0, seconds) + track.times * rng.uniform(0.3, 1.1)
+        to_and_fro = donor.sample(donor.times[-1] - np.abs(clock % (2 * seconds) - seconds))
+        joints = augmentation.mix_limbs(
+            track.skeleton, to_and_fro.skeleton, limbs, min(rng.uniform(0.4, 1.4), 1)
+        )
+        return Scene(replace(track, joints=joints), marks)
 
     def _disguised(self, track: Track) -> Track:
         if track.joints is not None:

@@ -46,7 +46,7 @@ class Head:
 class Trainer:
     """Learns the descriptor `name` and its two classifiers. `effort` scales the descriptor's budgets.
 
-    Each `study` adds `share` of a budget in examples from a part of the dataset, and learns from all so far.
+    Each round of a `study` adds a share of a budget from a part of the dataset, and learns from all so far.
     """
 
     def __init__(
@@ -69,21 +69,13 @@ class Trainer:
         self._hard: list[Hard] = []
         self._jobs, self._rounds = jobs, iter(ROUNDS)
 
-    def study(self, dataset: Dataset, negatives: Sequence[Track], share: float) -> None:
+    def study(self, dataset: Dataset, negatives: Sequence[Track], *shares: float) -> None:
         """Learn both classifiers. A part of the dataset that lacks this input teaches nothing."""
         if any(self.inputs <= clip.track.inputs for clip in dataset.clips):
-            self.study_clips(dataset, share)
-            if self._mlp is not None:
-                # Each of the two later rounds searches half of the ordinary motion.
-                takes = [
-                    *dataset.takes,
-                    *dataset.life[len(self._windows) // PARTS % 2 :: 2],
-                    *(Take(track, (), -1) for track in negatives),
-                ]
-                takes = [take for take in takes if self.inputs <= take.track.inputs]
-                self._hard += mistakes(self.descriptor, self.windows.raw, takes)
-            dataset = replace(dataset, hard=tuple(self._hard))
-            self._study_windows(dataset, negatives, share)
+            self.study_clips(dataset, sum(shares))
+            for share in shares:
+                self._hard += self._mistakes(dataset, negatives) if self._mlp else []
+                self._study_windows(replace(dataset, hard=tuple(self._hard)), negatives, share)
 
     def study_clips(self, dataset: Dataset, share: float) -> None:
         """Learn the classifier of cut clips."""
@@ -101,14 +93,23 @@ class Trainer:
         x, y = map(np.array, zip(*self._described.values(), *self._varied, strict=True))
         self.clips.raw = fit_linear(x, y, self._classes, self.descriptor.svm_cost)
 
+    def _mistakes(self, dataset: Dataset, negatives: Sequence[Track]) -> list[Hard]:
+        # Each of the two later rounds searches half of the ordinary motion.
+        life = dataset.life[len(self._windows) // PARTS % 2 :: 2]
+        takes = (*dataset.takes, *life, *(Take(track, (), -1) for track in negatives))
+        return mistakes(
+            self.descriptor, self.windows.raw, (t for t in takes if self.inputs <= t.track.inputs)
+        )
+
     def _study_windows(self, dataset: Dataset, negatives: Sequence[Track], share: float) -> None:
         def advance(done: float) -> None:
             self._progress(self._stage, 0.375 * share * done)
 
         count = int(self.descriptor.max_windows * self._effort * share)
         passes, rates = next(self._rounds)
+        so_far = self.windows.raw if self._mlp else None
         self._windows += sample_windows(
-            self.descriptor, dataset, negatives, count, self._rng, self._jobs, advance
+            self.descriptor, dataset, negatives, count, self._rng, so_far, self._jobs, advance
         )
         if self._mlp is None:
             sample, hidden = self._windows[0][0][:5000], self.descriptor.hidden

@@ -72,7 +72,7 @@ class WordWindows(Descriptor):
     input = "depth"
     readout: ClassVar[Readout]
     max_windows = 36_000
-    window_share = 0.4
+    window_share = 0.14
 
     def __init__(self, **arrays: NDArray) -> None:
         self._arrays = arrays

@@ -39,7 +39,7 @@ class LimbMotion(BodyMtg):
 
     name = "limb-3dmtg"
     hidden = (192, 96)
-    window_share = 0.3
+    window_share = 0.1
 
     def row(self, joints: NDArray) -> NDArray:
         return joints

@@ -56,6 +56,18 @@ def test_each_repetition_fires_though_the_probability_never_falls(fps):
     assert steps(REST, *[(0.8, 1, 0, 0.2, 1)] * 5, REST, fps=fps) == ["begin", "fire", "end"] * 5
 
 
+@pytest.mark.parametrize("fps", [8, 15, 20, 30, 60])
+@pytest.mark.parametrize("fall", [0.04, 0.1, 0.2, 0.3])
+def test_progress_on_its_way_down_to_the_next_repetition_fires_nothing(fps, fall):
+    cycle = (1.4, 1, 0, 0.2, 1), (fall, 1, 0, 0.6, 0.2)
+    assert events(REST, *cycle * 4, REST, fps=fps) == [0] * 4
+
+
+def test_an_action_that_is_over_does_not_go_on_while_it_fades():
+    *_, (_, _, candidate) = played((1, 1, 0, 0.2, 0.8), (0.4, 1, 0, 1, 1), (0.5, 0.2, 0, 0.7, 0.7), REST)
+    assert candidate.going < 1.2
+
+
 def test_an_action_that_is_broken_off_is_cancelled():
     assert steps(REST, (0.6, 1, 0, 0.2, 0.4), REST) == ["begin", "cancel"]
 

@@ -8,7 +8,7 @@ from kinact.drivers.errors import KinactError
 from kinact.drivers.frame import Frame
 from kinact.drivers.simulator.performer import Performance
 from kinact.models.descriptors.mtg.limb_motion import LimbMotion
-from kinact.models.recognition.network import softmax
+from kinact.models.recognition.network import Network, softmax
 from kinact.models.recognition.settings import LabelSettings
 from kinact.models.track import Track
 from kinact.models.training import calibration
@@ -133,11 +133,24 @@ def test_a_dropout_does_not_fire_a_held_pose_again(taught):
     assert labels(taught, lost) == ["arms_out"]
 
 
+def test_windows_favour_what_the_network_so_far_gets_wrong():
+    dataset = prepare(clips(["kick", "bow"], 2), Choices())
+
+    def share_of_actions(network):
+        rng = np.random.default_rng(0)
+        x, y = sample_windows(LimbMotion(), dataset, (), 1200, rng, network, 1, lambda _: None)[0]
+        return x.shape[1], np.mean(~y[:, -1])
+
+    size, usual = share_of_actions(None)
+    only_background = Network((np.zeros((size, 9), np.float32),), (20 * np.eye(9, dtype=np.float32)[-1],))
+    assert share_of_actions(only_background)[1] > 0.75 > usual
+
+
 def test_two_processes_make_the_windows_of_one(monkeypatch):
     monkeypatch.setattr("kinact.models.training.sampling.WORTH_SPREADING", 0)
     dataset = prepare(clips(["kick", "bow"], 2), Choices())
     one, two = (
-        sample_windows(LimbMotion(), dataset, (), 400, np.random.default_rng(0), jobs, lambda _: None)
+        sample_windows(LimbMotion(), dataset, (), 400, np.random.default_rng(0), None, jobs, lambda _: None)
         for jobs in (1, 2)
     )
     assert all(
