@@ -17,9 +17,11 @@ from kinact.models.track import RATE
 from kinact.models.training.targets import SKIP, Mark
 
 THRESHOLDS = (0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9)
-#: With little to go by, the threshold stays near the first of these. The second is for a model of so few
-#: examples that none were held out: it is used by the person who gave them, and has seen little else.
+#: With little to go by, the threshold stays near the first of these. The second is for a model of few
+#: examples: it is used by the person who gave them, and has seen little else.
 USUAL_THRESHOLD, STRICT_THRESHOLD = 0.6, 0.78
+#: The examples of each gesture that are few, and that are no longer.
+FEW_EXAMPLES = 3, 8
 #: A few held-out people who pass a higher threshold than this do not show that everybody will.
 STRICTEST_SHARED = 0.75
 #: What a unit of threshold is worth in F1, for the silence that it brings in hours of ordinary life.
@@ -98,7 +100,8 @@ def choose_threshold(trials: Sequence[Trial], gestures: Sequence[Gesture], unsee
     tried = [threshold for threshold in THRESHOLDS if threshold <= STRICTEST_SHARED or not unseen]
     tallies = [judge(trials, gestures, threshold)[0] for threshold in tried]
     f1 = np.convolve(np.pad([tally.f1 for tally in tallies], 1, "edge"), (0.25, 0.5, 0.25), "valid")
-    usual = USUAL_THRESHOLD if unseen else STRICT_THRESHOLD
+    examples = np.mean([gesture.examples for gesture in gestures]) * unseen
+    usual = np.interp(examples, FEW_EXAMPLES, (STRICT_THRESHOLD, USUAL_THRESHOLD))
     doubt = 3 / np.sqrt(tallies[0].actions.total() + 1)
     return tried[np.argmax(f1 + SILENCE * np.array(tried) - doubt * np.square(np.array(tried) - usual))]
 

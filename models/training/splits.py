@@ -20,7 +20,7 @@ HELD_OUT, SPARE = 0.22, 8
 #: The negatives to make at full effort.
 NEGATIVES = 4000
 #: The stretches of ordinary motion, and the styles of each common gesture: at least, and more at full effort.
-LIFE, COMMON = (500, 2000), (15, 45)
+LIFE, COMMON = (500, 2000), (40, 20)
 #: Of the negatives, and of those stretches, so many are drawn as depth: at least, and more at full effort.
 DRAWN = (40, 80)
 
