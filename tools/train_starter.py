@@ -23,7 +23,7 @@ EFFORT = 10.0
 #: What our own tracker follows: minutes of passers-by, and examples of each label.
 PASSERS, TRACKED = 30, 40
 #: Either hand or foot counts for every label. The threshold was read off the curve of odd subjects that were left out.
-CHOICES = Choices(mirror=["*"], each_cycle=["*"], whole_run=["wave", "clap"], threshold=0.6)
+CHOICES = Choices(mirror=["*"], each_cycle=["*"], whole_run=["wave", "clap"], threshold=0.7)
 
 
 @datasets.cached

@@ -19,7 +19,7 @@ from kinact.models.training.targets import SKIP, Mark
 THRESHOLDS = (0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9)
 #: With little to go by, the threshold stays near the first of these. The second is for a model of few
 #: examples: it is used by the person who gave them, and has seen little else.
-USUAL_THRESHOLD, STRICT_THRESHOLD = 0.6, 0.78
+USUAL_THRESHOLD, STRICT_THRESHOLD = 0.6, 0.72
 #: The examples of each gesture that are few, and that are no longer.
 FEW_EXAMPLES = 3, 8
 #: A few held-out people who pass a higher threshold than this do not show that everybody will.
