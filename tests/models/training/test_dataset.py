@@ -135,10 +135,11 @@ def test_a_jump_of_the_clock_does_not_stretch_a_clip(tmp_path):
     assert clip.times[-1] == pytest.approx(frames[-1].time, abs=1)
 
 
-@pytest.mark.parametrize(("choice", "sides"), [("mirror", {False, True}), ("no_mirror", {True})])
+@pytest.mark.parametrize(("choice", "sides"), [("mirror", [True, True]), ("no_mirror", [False, True])])
 def test_background_is_mirrored_only_if_every_gesture_is(choice, sides):
     (raising,) = one_sided("raise_hand", 1)
     dataset = prepare([*one_sided("wave", 2), renamed(raising, "background")], Choices(**{choice: ["*"]}))
     synthesiser = Synthesiser(dataset.only({2}), frozenset({"skeleton"}), (), np.random.default_rng(0))
-    heights = (synthesiser.scene().track.joints[:, [7, 11], 1].max(axis=0) for _ in range(20))
-    assert {bool(right > left) for left, right in heights} == sides
+    scenes = (synthesiser.scene().track.joints[..., 1] for _ in range(20))
+    raised = [(heights[:, [7, 11]] > heights[:, [3]]).any(axis=0) for heights in scenes]
+    assert np.any(raised, axis=0).tolist() == sides
