@@ -72,7 +72,7 @@ class Stream:
             people = tuple(replace(person, **absent) for person in frame.people)
             yield replace(frame, people=people, depth=frame.depth if "depth" in self.inputs else None)
 
-    def at_rate(self, rate: float) -> "Stream":
+    def at_rate(self, rate: float) -> Stream:
         """The same stream from a slower sensor."""
         return replace(self, held=[self.held[int(i)] for i in np.arange(0, len(self.held), RATE / rate)])
 

@@ -33,7 +33,7 @@ ONE_VOTE = 1e6
 #: The paper's accuracies for each choice of levels, on MSR-Action3D and on MSRGesture3D.
 PAPER = {PLAIN: (95.7, 96.4), HEADLINE: (97.2, 98.2), LEVELS: (94.1, 98.8)}
 
-Described = dict[int, NDArray]
+type Described = dict[int, NDArray]
 
 
 class Clip(NamedTuple):
@@ -95,7 +95,7 @@ class Classifier:
         return lambda clip: int(svm.logits(vector(clip)).argmax())
 
 
-Setting = tuple[tuple[int, ...], float]
+type Setting = tuple[tuple[int, ...], float]
 
 
 def accuracies(

@@ -36,7 +36,7 @@ class Score:
     switches: int = 0
     seconds: list[float] = field(default_factory=list)
 
-    def add(self, shots: Iterable[tuple[Frame, NDArray]]) -> "Score":
+    def add(self, shots: Iterable[tuple[Frame, NDArray]]) -> Score:
         """Run one scene through a new `Perception`."""
         perception, ids = Perception(track=False), {}
         for frame, owners in shots:

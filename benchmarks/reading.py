@@ -25,7 +25,7 @@ from kinact.drivers.skeleton import JOINT_NAMES
 #: Frames in the short file of each kind. The long one has ten times as many.
 SKELETON_FRAMES, DEPTH_FRAMES = 1800, 15
 
-Writer = Callable[[Path, Iterator[Frame]], None]
+type Writer = Callable[[Path, Iterator[Frame]], None]
 
 
 def repeated(frames: list[Frame], count: int) -> Iterator[Frame]:

@@ -16,7 +16,7 @@ from kinact.drivers.simulator.render_body import Build
 from kinact.drivers.simulator.room import Box, Camera, Room
 from kinact.drivers.simulator.sensor import SENSORS, Sensor
 
-Shots = Iterator[tuple[Frame, NDArray[np.uint8]]]
+type Shots = Iterator[tuple[Frame, NDArray[np.uint8]]]
 
 
 def halved(sensor: Sensor) -> Sensor:

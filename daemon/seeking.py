@@ -10,7 +10,7 @@ from kinact.drivers.source import Source
 from kinact.models.engine import Engine, Snapshot
 
 #: What a message is about: someone's presence, someone's posture, or an action under way.
-Subject = tuple[type, int]
+type Subject = tuple[type, int]
 
 
 class SeekFilter:

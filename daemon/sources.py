@@ -5,7 +5,9 @@ from pathlib import Path
 
 from kinact.daemon.config import Config
 from kinact.drivers.errors import KinactError
+from kinact.drivers.files import is_absent
 from kinact.drivers.formats import Recording, open_recording
+from kinact.drivers.formats.recording import reading
 from kinact.drivers.replay import Replay
 from kinact.drivers.sensors.registry import SENSORS, open_sensor
 from kinact.drivers.source import Source
@@ -39,7 +41,9 @@ def _speed(config: Config) -> float | None:
 
 
 def _open_recording(path: Path, config: Config) -> Recording:
-    if not path.exists():
+    with reading(path):
+        absent = is_absent(path)
+    if absent:
         raise KinactError(
             f"{path} does not exist. A source is {', '.join(SENSORS)}, demo, a bridge's endpoint"
             " such as tcp://192.168.1.20:5557, or a recording."

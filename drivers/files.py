@@ -1,5 +1,6 @@
 """Writing files without losing what is already there. Every command checks its outputs with `check_output`."""
 
+import errno
 import os
 import secrets
 import shutil
@@ -23,9 +24,9 @@ def check_output(path: Path, force: bool, inputs: Iterable[Path] = ()) -> None:
     with writing(path):
         if path.is_dir():
             raise KinactError(f"{path} is a folder. Give the name of a file to write.")
-        if not path.parent.is_dir():
+        if is_absent(path.parent) or not path.parent.is_dir():
             raise KinactError(f"{path}: the folder {path.parent} does not exist. Create it first.")
-        if path.exists():
+        if not is_absent(path):
             if not path.is_file():
                 raise KinactError(f"{path} is a device or a pipe. Give the name of a file to write.")
             if same := next((file for file in inputs if _same_file(path, file)), None):
@@ -95,9 +96,15 @@ def as_path(path: str | os.PathLike[str]) -> Path:
     return Path(path)
 
 
-def real_path(path: Path) -> Path:
-    """The absolute path without links. `Path.resolve` raises RuntimeError where links form a loop."""
-    return Path(os.path.realpath(path))
+def is_absent(path: Path) -> bool:
+    """Whether nothing is there. Where a permission or the name is at fault, this raises; `Path.exists` says no."""
+    try:
+        path.stat()
+    except OSError as error:
+        if isinstance(error, FileNotFoundError | NotADirectoryError) or error.errno == errno.ELOOP:
+            return True
+        raise
+    return False
 
 
 def _replace_when_free(source: Path, path: Path) -> bool:

@@ -57,7 +57,7 @@ class Mask:
     pixels: NDArray[np.bool_]
 
     @classmethod
-    def from_image(cls, image: NDArray[np.bool_]) -> "Mask | None":
+    def from_image(cls, image: NDArray[np.bool_]) -> Mask | None:
         """The tightest patch around the true pixels of a whole image, or None if it has none."""
         rows, columns = np.flatnonzero(image.any(axis=1)), np.flatnonzero(image.any(axis=0))
         if not len(rows):

@@ -27,7 +27,7 @@ class Axes(NamedTuple):
     signs: tuple[int, ...] = (1, 1, 1)
 
     @classmethod
-    def parse(cls, text: str) -> "Axes":
+    def parse(cls, text: str) -> Axes:
         """The axes for a name in `NAMED_AXES`, or for text like `x,z,-y`. Raises ValueError for any other."""
         parts = re.findall(r"([-+]?)([xyz])", spelled := NAMED_AXES.get(text.lower(), text.lower()))
         if sorted(axis for _, axis in parts) != list("xyz") or re.sub(r"[-+]?[xyz]|[, ]", "", spelled):
@@ -45,7 +45,7 @@ class Axes(NamedTuple):
         """Points (..., 3) in our axes."""
         return points if self == KINECT else points[..., self.order] * np.array(self.signs, points.dtype)
 
-    def mirrored(self) -> "Axes":
+    def mirrored(self) -> Axes:
         """The same, with x reversed."""
         return Axes(self.order, (-self.signs[0], *self.signs[1:]))
 

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, islice, pairwise
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from kinact.drivers.frame import CLOCK_RESET, MAX_PEOPLE, Frame
 
@@ -26,10 +26,10 @@ FILE_VOTES = 8
 MAX_LONE_GAP = 60.0
 
 #: A time in seconds, followed by whatever happened then.
-Timed = TypeVar("Timed", bound=tuple[Any, ...])
+type Timed = tuple[Any, ...]
 
 
-class StrayFilter(Generic[Timed]):
+class StrayFilter[T: Timed]:
     """Passes items on at once while time runs evenly, and holds one that jumps until `votes` more have come.
 
     If those go on from the jump it was a gap or a restart. If they go on from the time before it, the item
@@ -38,16 +38,16 @@ class StrayFilter(Generic[Timed]):
 
     def __init__(
         self,
-        on_stray: Callable[[Timed], None],
+        on_stray: Callable[[T], None],
         votes: int = 1,
         slack: float = STREAM_SLACK,
         last: float | None = None,
     ) -> None:
         self._on_stray, self._votes, self._slack = on_stray, votes, slack
         self._last, self._reach = last, slack + JUMP * FRAME_TIME
-        self._held: deque[Timed] = deque()
+        self._held: deque[T] = deque()
 
-    def feed(self, item: Timed, cut: bool = False) -> Sequence[Timed]:
+    def feed(self, item: T, cut: bool = False) -> Sequence[T]:
         """The items that are believed now, in their order. At a `cut`, any time is believed."""
         time, last = item[0], self._last
         if last is not None and SAME_FRAME < time - last <= self._reach and not self._held:
@@ -62,7 +62,7 @@ class StrayFilter(Generic[Timed]):
         self._held.append(item)
         return self._release(ended=False)
 
-    def flush(self) -> Sequence[Timed]:
+    def flush(self) -> Sequence[T]:
         """Decide on the held items, as no more will come."""
         return self._release(ended=True)
 
@@ -76,7 +76,7 @@ class StrayFilter(Generic[Timed]):
             self._reach = self._slack + JUMP * step
         return True
 
-    def _release(self, ended: bool) -> list[Timed]:
+    def _release(self, ended: bool) -> list[T]:
         released, held = [], self._held
         while held:
             if not self._follow(time := held[0][0]):
@@ -101,9 +101,9 @@ class StrayFilter(Generic[Timed]):
         return yes > no if yes or no else 0 < time - last <= MAX_LONE_GAP
 
 
-def without_strays(
-    items: Iterable[Timed], on_stray: Callable[[Timed], None], origin: float | None = 0.0
-) -> Iterator[Timed]:
+def without_strays[T: Timed](
+    items: Iterable[T], on_stray: Callable[[T], None], origin: float | None = 0.0
+) -> Iterator[T]:
     """A file's items, less those with a stray time. Its time is expected to begin at `origin`."""
     strays = StrayFilter(on_stray, FILE_VOTES, slack=0.0, last=origin)
     for item in items:

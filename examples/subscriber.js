@@ -1,17 +1,13 @@
-// Print each action: npm install zeromq, then node subscriber.js [ENDPOINT]
-const { Subscriber } = require("zeromq");
+// Print each action: npm install, then node subscriber.js [ENDPOINT]
+import { Subscriber } from "zeromq";
 
-async function main(endpoint = "tcp://127.0.0.1:5556") {
-  const socket = new Subscriber();
-  socket.connect(endpoint);
-  socket.subscribe("action/", "status/");
+const socket = new Subscriber();
+socket.connect(process.argv[2] ?? "tcp://127.0.0.1:5556");
+socket.subscribe("action/", "status/");
 
-  for await (const [, body] of socket) {
-    const message = JSON.parse(body.toString());
-    if (message.type === "action") console.log(`person ${message.person}: ${message.label}`);
-    else if (message.state === "ended") break;
-  }
-  socket.close();
+for await (const [, body] of socket) {
+  const message = JSON.parse(body.toString());
+  if (message.type === "action") console.log(`person ${message.person}: ${message.label}`);
+  else if (message.state === "ended") break;
 }
-
-main(process.argv[2]);
+socket.close();

@@ -123,7 +123,7 @@ class Engine:
         return self._recognise([self._pushed.frame(time, joints, person)])
 
     @cached_property
-    def _pushed(self) -> "PushedFrames":
+    def _pushed(self) -> PushedFrames:
         from kinact.models.pushing import PushedFrames
 
         return PushedFrames(self._perception.process)

@@ -52,7 +52,7 @@ class Track:
         assert self.joints is not None
         return self.joints
 
-    def only(self, inputs: frozenset[Input]) -> "Track":
+    def only(self, inputs: frozenset[Input]) -> Track:
         """The track with no other inputs than these."""
         return Track(
             self.times,
@@ -60,7 +60,7 @@ class Track:
             self.clouds if "depth" in inputs else None,
         )
 
-    def between(self, start: float, end: float) -> "Track":
+    def between(self, start: float, end: float) -> Track:
         """The frames from `start` to `end`, in seconds."""
         part = slice(np.searchsorted(self.times, start), np.searchsorted(self.times, end, side="right"))
         return Track(
@@ -69,7 +69,7 @@ class Track:
             None if self.clouds is None else self.clouds[part],
         )
 
-    def sample(self, at: NDArray) -> "Track":
+    def sample(self, at: NDArray) -> Track:
         """The moments `at` of this track, in any order, played one a tick."""
         position = np.interp(at, self.times, np.arange(len(self.times)))
         clouds = None
@@ -80,7 +80,7 @@ class Track:
         joints = None if self.joints is None else interpolate(self.joints, position)
         return Track(np.arange(len(at)) / RATE, joints, clouds)
 
-    def on_ticks(self) -> "Track":
+    def on_ticks(self) -> Track:
         """The whole track on the grid of ticks, counted from its first frame."""
         return self.sample(np.arange(self.times[0], self.times[-1] + 0.5 / RATE, 1 / RATE))
 

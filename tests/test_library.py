@@ -1,5 +1,6 @@
 """The library as its users meet it: its page, its examples, and what importing it does."""
 
+import inspect
 import os
 import subprocess
 import sys
@@ -66,6 +67,15 @@ def test_the_example_that_cross_validates(data, tmp_path):
 def test_every_public_name_is_there(package):
     assert sorted(package.__all__) == dir(package)
     assert all(getattr(package, name).__doc__ for name in package.__all__)
+
+
+@pytest.mark.parametrize("package", [kinact.drivers, kinact.models])
+def test_public_signatures_can_be_inspected(package):
+    """An annotation that only the type checker imports would raise NameError here."""
+    public = [getattr(package, name) for name in package.__all__]
+    members = [member for item in public if inspect.isclass(item) for member in vars(item).values()]
+    functions = list(filter(inspect.isfunction, public + members))
+    assert functions and all(inspect.signature(function) for function in functions)
 
 
 def test_the_engine_loads_nothing_that_it_does_not_need():

@@ -14,7 +14,7 @@ from kinact.drivers import skeleton as s
 from kinact.models.track import RATE, Track
 
 #: Takes a trial and its number, which seeds chance and alternates the direction of a turn.
-Hardship = Callable[[Trial, int], Trial]
+type Hardship = Callable[[Trial, int], Trial]
 
 #: The length of the bone that ends in each joint, for a child of about six, as a share of an adult's.
 CHILD = np.array([0.64, 0.68, 0.68, 0.85, *[0.66, 0.62, 0.62, 0.64] * 2, *[0.64, 0.6, 0.6, 0.68] * 2])

@@ -37,7 +37,7 @@ class FalseEvents:
     events: Counter[tuple[str, str]] = field(default_factory=Counter)
     hours: float = 0.0
 
-    def __add__(self, other: "FalseEvents") -> "FalseEvents":
+    def __add__(self, other: FalseEvents) -> FalseEvents:
         return FalseEvents(self.events + other.events, self.hours + other.hours)
 
     def __str__(self) -> str:

@@ -18,7 +18,7 @@ from tools.starter_data import SOURCES, relabelled
 
 SENSITIVITIES = (0.3, 0.4, 0.5, 0.6, 0.7)
 
-Verdicts = dict[str, list[bool]]
+type Verdicts = dict[str, list[bool]]
 
 
 def named(detect: Detector, trial: Trial) -> Iterator[tuple[str, bool]]:

@@ -14,9 +14,9 @@ from kinact.models.evaluation.events import GRACE, Tally
 from kinact.models.track import RATE, Track
 from kinact.models.training.examples import Example
 
-Event = tuple[float, str]
+type Event = tuple[float, str]
 #: A trained method: the events, in order, for one person's track.
-Detector = Callable[[Track], list[Event]]
+type Detector = Callable[[Track], list[Event]]
 
 NAMES = {
     "precog": "PRECOG", "msrc12": "MSRC-12", "utkinect": "UTKinect", "utd-mhad": "UTD-MHAD",
@@ -36,7 +36,7 @@ class Trial:
     ignored: tuple[Span, ...] = ()
 
     @classmethod
-    def of(cls, example: Example) -> "Trial":
+    def of(cls, example: Example) -> Trial:
         """An example whose last pose is kept for as long as an event may still come."""
         track = example.track
         times = np.append(track.times, track.times[-1] + np.arange(1, GRACE * RATE) / RATE)
@@ -48,7 +48,7 @@ class Trial:
         """For how long somebody is tracked."""
         return sum(float(np.ptp(track.times)) for track in self.tracks)
 
-    def between(self, start: float, end: float) -> "Trial":
+    def between(self, start: float, end: float) -> Trial:
         """A part of the recording, with the actions that begin in it."""
         tracks = (track.between(start, end) for track in self.tracks)
         return replace(

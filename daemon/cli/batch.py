@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 #: Topics with a message for every frame: too many to collect in a worker.
 PER_FRAME = frozenset({"state", "skeleton"})
 
-Finding = tuple[Path, Message | KinactError]
+type Finding = tuple[Path, Message | KinactError]
 
 
 def detect_messages(

@@ -5,7 +5,6 @@ import socket
 import sys
 from collections.abc import Callable
 from functools import wraps
-from typing import ParamSpec
 
 from kinact.daemon.cli.terminal import printable
 from kinact.daemon.notify import Notifier
@@ -19,10 +18,8 @@ PASSING = (
     *("ENOSPC", "EDQUOT", "EIO", "ENOMEM", "EMFILE", "ENFILE"),
 )
 
-P = ParamSpec("P")
 
-
-def exit_on_wrong_settings(command: Callable[P, None]) -> Callable[P, None]:
+def exit_on_wrong_settings[**P](command: Callable[P, None]) -> Callable[P, None]:
     """Make the command exit with `WRONG_SETTINGS` at an expected error, unless its cause may pass."""
 
     @wraps(command)

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from kinact.daemon.cli.parallel import Result, count_jobs, spread
+from kinact.daemon.cli.parallel import count_jobs, spread
 from kinact.drivers.errors import KinactError
 from kinact.drivers.formats import ReadOptions
 from kinact.drivers.formats.labelled import Labelled
@@ -29,7 +29,7 @@ def recipe_inputs(recipe: str) -> frozenset[Input]:
     return frozenset(RECIPES[recipe])
 
 
-def map_items(
+def map_items[Result](
     work: Callable[[Labelled], Result], items: Sequence[Labelled], jobs: int | None
 ) -> Iterator[Result]:
     """The result for each recording, in order, from as many processes as pays."""

@@ -29,7 +29,7 @@ CapOption = Annotated[
 ]
 
 
-def read_options(settings: list[str] | None, base: "ReadOptions | None" = None) -> "ReadOptions":
+def read_options(settings: list[str] | None, base: ReadOptions | None = None) -> ReadOptions:
     """The options that `--read` gives, on top of those in `base`."""
     import msgspec
 

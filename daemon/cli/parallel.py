@@ -2,12 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 from kinact.daemon.cli.terminal import set_up_logging
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 #: Bytes of recordings that take a few seconds on one core. For less, starting processes does not pay.
 WORTH_SPREADING = 8_000_000
@@ -25,7 +21,9 @@ def count_jobs(paths: Sequence[Path], jobs: int | None) -> int:
     return max(1, min(jobs, len(paths)))
 
 
-def spread(work: Callable[[Item], Result], items: Sequence[Item], jobs: int) -> Iterator[Result]:
+def spread[Item, Result](
+    work: Callable[[Item], Result], items: Sequence[Item], jobs: int
+) -> Iterator[Result]:
     """The result for each item, in order, as soon as it is there."""
     if jobs == 1:
         return map(work, items)
@@ -34,6 +32,6 @@ def spread(work: Callable[[Item], Result], items: Sequence[Item], jobs: int) -> 
     return Parallel(jobs, return_as="generator")(delayed(_in_worker)(work, item) for item in items)
 
 
-def _in_worker(work: Callable[[Item], Result], item: Item) -> Result:
+def _in_worker[Item, Result](work: Callable[[Item], Result], item: Item) -> Result:
     set_up_logging()
     return work(item)

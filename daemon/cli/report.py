@@ -73,7 +73,7 @@ def _confusions(pairs: Counter[tuple[str, str]]) -> Figure:
     figure = Figure((1.5 + 0.33 * len(labels),) * 2)
     axes = figure.subplots()
     axes.pcolormesh(*[np.arange(len(labels))] * 2, shares, cmap="Blues", vmin=0, vmax=1)
-    for row, column in np.argwhere(counts):
+    for row, column in np.argwhere(counts).tolist():
         colour = "white" if shares[row, column] > 0.5 else "#1c2330"
         axes.text(column, row, str(counts[row, column]), ha="center", va="center", color=colour)
     names = ["(none)" if label == BACKGROUND else label for label in labels]

@@ -56,7 +56,7 @@ def load_settings(
     sensitivity: list[str] | None = None,
     read: list[str] | None = None,
     **flags: Any,
-) -> "Config":
+) -> Config:
     """The configuration file's settings under the command line's."""
     from msgspec.structs import replace
 

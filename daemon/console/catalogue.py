@@ -66,7 +66,7 @@ def _labels(path: Path | None) -> tuple[str, ...]:
     """Empty for a file that is no model. Choosing it then says why."""
     try:
         return _read_labels(path, path and path.stat().st_mtime_ns)
-    except (KinactError, OSError):
+    except KinactError, OSError:
         return ()
 
 

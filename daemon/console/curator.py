@@ -19,7 +19,7 @@ from kinact.drivers.formats.labels import check_label, label_key, labels_path
 from kinact.drivers.formats.pairs import find_pair
 
 #: What takes back each part of a change, in the order in which they were made.
-Reverts = list[Callable[[], object]]
+type Reverts = list[Callable[[], object]]
 
 
 class Curator:
@@ -98,7 +98,7 @@ class Curator:
             step = secrets.token_hex(6)
             try:
                 yield step, self._steps.setdefault(step, [])
-            except (KinactError, OSError):
+            except KinactError, OSError:
                 self.undo(step)
                 raise
             self._library.revision += 1

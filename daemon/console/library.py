@@ -12,7 +12,6 @@ from kinact.daemon.config import Config
 from kinact.daemon.console.state import read_state
 from kinact.daemon.recording.takes import example_folders, spelling
 from kinact.drivers.errors import KinactError
-from kinact.drivers.files import real_path
 from kinact.drivers.formats import ReadOptions, Recording, distinct_recordings, open_recording
 from kinact.drivers.formats.depth.images import DepthRecording, UnknownUnit
 from kinact.drivers.formats.inputs import input_files
@@ -38,17 +37,19 @@ class Library:
     """
 
     def __init__(self, config: Config) -> None:
-        self.folder = real_path(config.console.data)
+        self.folder = config.console.data.resolve()
         self.revision = 0
         self._config = config
-        self._replayed = config.recording and real_path(config.recording.parent) / config.recording.name
+        self._replayed = config.recording and config.recording.parent.resolve() / config.recording.name
         self._folders = [self.folder]
         self._listed: dict[str, Path] = {}
 
     @property
     def folders(self) -> list[Path]:
         """One stays among them when its last take has been moved out."""
-        self._folders = list(dict.fromkeys([*self._folders, *map(real_path, example_folders(self._config))]))
+        self._folders = list(
+            dict.fromkeys([*self._folders, *map(Path.resolve, example_folders(self._config))])
+        )
         return self._folders
 
     def contents(self) -> dict[str, Any]:

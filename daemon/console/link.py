@@ -76,6 +76,6 @@ class Remote:
                     if isinstance(answer, KinactError):
                         raise answer
                     return answer
-            except (EOFError, OSError):
+            except EOFError, OSError:
                 raise KinactError("The daemon has stopped.") from None
         raise KinactError("The daemon is not responding.")

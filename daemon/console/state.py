@@ -10,7 +10,7 @@ import msgspec
 
 from kinact.daemon.config import Config
 from kinact.drivers.errors import KinactError
-from kinact.drivers.files import atomic_output, real_path
+from kinact.drivers.files import atomic_output
 from kinact.models.recognition.model import Model
 from kinact.models.recognition.store import load_model
 
@@ -34,7 +34,7 @@ class State(msgspec.Struct):
 def read_state(folder: Path) -> State:
     try:
         return msgspec.json.decode((folder / FILE).read_bytes(), type=State)
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return State()
     except (OSError, msgspec.DecodeError) as error:
         raise KinactError(f"{folder / FILE} cannot be read: {error}. Mend it, or delete it.") from error
@@ -55,8 +55,8 @@ def model_name(folder: Path, path: Path | None) -> str:
     """A name that survives moving the data folder. The starter model's is empty."""
     if path is None:
         return ""
-    parent = real_path(path.parent)
-    return path.name if parent == real_path(folder) else str(parent / path.name)
+    parent = path.parent.resolve()
+    return path.name if parent == folder.resolve() else str(parent / path.name)
 
 
 def model_path(folder: Path, name: str) -> Path | None:

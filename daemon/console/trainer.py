@@ -72,7 +72,7 @@ class Trainer:
             self._stopped = True
             self._process.kill()
 
-    def _follow(self, process: "subprocess.Popen[str]", training: Training) -> None:
+    def _follow(self, process: subprocess.Popen[str], training: Training) -> None:
         last = ""
         with process:
             for line in filter(None, map(str.strip, process.stderr or ())):

@@ -24,7 +24,7 @@ class Output(ABC):
     def send(self, message: Message) -> None:
         """Pass a message on. Other outputs get the same object, so it must not be changed."""
 
-    def see(self, snapshot: "Snapshot") -> None:  # noqa: B027
+    def see(self, snapshot: Snapshot) -> None:  # noqa: B027
         """Look at a frame, once its messages are out."""
 
     def close(self) -> None:  # noqa: B027

@@ -43,7 +43,7 @@ def address_of(listener: socket.socket) -> str:
 class Server:
     """Serves an application on a thread of its own, until it is closed. It takes over the socket."""
 
-    def __init__(self, app: "ASGIApp", listener: socket.socket, websockets: bool = False) -> None:
+    def __init__(self, app: ASGIApp, listener: socket.socket, websockets: bool = False) -> None:
         import uvicorn
 
         config = uvicorn.Config(
@@ -69,14 +69,14 @@ class Server:
 class _Guard:
     """Refuses foreign requests, and gives the answers to all others the strictest policy."""
 
-    def __init__(self, app: "ASGIApp") -> None:
+    def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
-    async def __call__(self, scope: "Scope", receive: "Receive", send: "Send") -> None:
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         from starlette.datastructures import Headers, MutableHeaders
         from starlette.responses import PlainTextResponse
 
-        async def send_with_policy(message: "Message") -> None:
+        async def send_with_policy(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)

@@ -73,7 +73,7 @@ class Broker:
         self._id = "kinact" + hashlib.sha256(f"{socket.gethostname()}/{will[0]}".encode()).hexdigest()[:16]
 
     @contextmanager
-    def connect(self) -> Iterator["Link"]:
+    def connect(self) -> Iterator[Link]:
         """Raises OSError with the reason. Leaving the block by an error makes the broker publish the will."""
         from paho.mqtt.client import CallbackAPIVersion, Client
 
@@ -95,7 +95,7 @@ class Broker:
 class Link:
     """One connection, for one thread. Each method raises OSError once it has failed."""
 
-    def __init__(self, client: "Client") -> None:
+    def __init__(self, client: Client) -> None:
         self._client = client
         self._retained: dict[str, bytes] = {}
         self._failure = "the broker hung up before the login. Check the port, and mqtt:// against mqtts://"
@@ -149,7 +149,7 @@ def _password(login: Login) -> str | None:
         raise KinactError(f"{login.password_file} cannot be read: {cause}. Check `password_file`.") from error
 
 
-def _tls(login: Login) -> "SSLContext":
+def _tls(login: Login) -> SSLContext:
     import ssl
 
     class TidySocket(ssl.SSLSocket):

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 from kinact.daemon.config import Config
 from kinact.drivers.errors import KinactError
-from kinact.drivers.files import check_output, discard, real_path, writing
+from kinact.drivers.files import check_output, discard, writing
 from kinact.drivers.formats.inputs import input_files
 from kinact.drivers.formats.labels import labels_path
 from kinact.drivers.frame import Frame
@@ -34,7 +34,7 @@ RETRY = 2.0
 HELD_BACK = 18_000
 
 
-def choose_destination(target: Path, config: Config, force: bool) -> "Destination":
+def choose_destination(target: Path, config: Config, force: bool) -> Destination:
     """The file or folder to record to, checked but untouched until the first frame."""
     inputs = config.recording, config.fallback, config.model
     if target.is_dir():
@@ -82,7 +82,7 @@ class Destination(ABC):
         if writer is not None:
             writer.close()
 
-    def _begin(self, path: Path, frame: Frame) -> "McapWriter":
+    def _begin(self, path: Path, frame: Frame) -> McapWriter:
         """Start a new file with this frame. One that cannot take even that is not left behind."""
         try:
             writer = self._new_writer(path, self.depth)
@@ -128,7 +128,7 @@ class Folder(Destination):
         self, path: Path, depth: bool, sensor: str, cap: float | None = None, keep: Collection[Path] = ()
     ) -> None:
         super().__init__(path, depth)
-        self._sensor, self._cap, self._keep = sensor, cap, set(map(real_path, keep))
+        self._sensor, self._cap, self._keep = sensor, cap, set(map(Path.resolve, keep))
         self._file_bytes = min(FILE_BYTES, FILE_SHARE * cap) if cap else FILE_BYTES
         self._began = 0.0
         #: When to try again, on the monotonic clock, or None while all is well.
@@ -193,7 +193,7 @@ class Folder(Destination):
                 log.warning("%s is over the cap, and cannot be deleted: %s.", file, error.strerror)
 
     def _is_kept(self, file: Path) -> bool:
-        return real_path(file) in self._keep or labels_path(file).exists()
+        return file.resolve() in self._keep or labels_path(file).exists()
 
     @contextmanager
     def _pausing_on_failure(self) -> Iterator[None]:

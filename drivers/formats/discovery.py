@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from kinact.drivers.errors import KinactError
-from kinact.drivers.files import real_path
 from kinact.drivers.formats.label_names import is_labels
 from kinact.drivers.formats.options import DEFAULTS, ReadOptions
 from kinact.drivers.formats.pairs import find_pair
@@ -41,17 +40,15 @@ def distinct_recordings(paths: Iterable[Path], options: ReadOptions = DEFAULTS) 
             found.append(path)
     first: dict[Path, Path] = {}
     for path in found:
-        first.setdefault(real_path(_main_file(path, options)), path)
+        first.setdefault(_main_file(path, options).resolve(), path)
     return list(first.values())
 
 
 def _walk(folder: Path, options: ReadOptions, visited: set[Path]) -> Iterator[Path]:
-    visited.add(real_path(folder))
+    visited.add(folder.resolve())
     yield from find_recordings(folder, options)
     for entry in sorted(folder.iterdir()):
-        if entry.is_dir() and not (
-            _is_hidden(entry) or is_depth_folder(entry) or real_path(entry) in visited
-        ):
+        if entry.is_dir() and not (_is_hidden(entry) or is_depth_folder(entry) or entry.resolve() in visited):
             yield from _walk(entry, options, visited)
 
 

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from kinact.drivers.files import real_path
 from kinact.drivers.formats.discovery import SHARED_SUFFIXES, SUFFIXES
 from kinact.drivers.formats.labels import labels_path
 from kinact.drivers.formats.pairs import find_pair
@@ -26,7 +25,7 @@ def _data_in(top: Path) -> Iterator[Path]:
     visited = set()
     for name, folders, files in os.walk(top, followlinks=True):
         folder = Path(name)
-        visited.add(real_path(folder))
-        folders[:] = [below for below in folders if real_path(folder / below) not in visited]
+        visited.add(folder.resolve())
+        folders[:] = [below for below in folders if (folder / below).resolve() not in visited]
         whole = is_depth_folder(folder)
         yield from (folder / file for file in files if whole or Path(file).suffix.lower() in DATA_SUFFIXES)

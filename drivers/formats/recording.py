@@ -54,7 +54,7 @@ class Probe:
     options: ReadOptions
 
     @classmethod
-    def of(cls, path: Path, options: ReadOptions) -> "Probe":
+    def of(cls, path: Path, options: ReadOptions) -> Probe:
         if path.is_dir():
             return cls(path, b"", options)
         if path.exists() and not path.is_file():

@@ -22,7 +22,7 @@ from kinact.drivers.formats.pairs import PairedRecording, find_pair
 from kinact.drivers.formats.recording import HEAD, FormatError, Probe, Recording, reading
 from kinact.drivers.formats.tables.skeleton_table import SkeletonTable
 
-Reader = Callable[[Path, ReadOptions], Recording]
+type Reader = Callable[[Path, ReadOptions], Recording]
 
 #: Each format's test and its reader. The first that fits is taken, so those with a signature come first.
 FORMATS: tuple[tuple[Callable[[Probe], bool], Reader], ...] = (

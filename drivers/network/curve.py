@@ -14,7 +14,7 @@ from zmq.auth import create_certificates, load_certificate
 from zmq.utils import z85
 
 from kinact.drivers.errors import KinactError
-from kinact.drivers.files import put_in_place, writing
+from kinact.drivers.files import is_absent, put_in_place, writing
 
 log = logging.getLogger(__name__)
 
@@ -131,7 +131,7 @@ def _check_socket_file(path: Path) -> None:
 def _read_keys(path: Path) -> tuple[bytes, bytes | None]:
     """The public key and, if the file holds one, the secret key, both as Z85 text."""
     try:
-        if not path.is_file() or path.stat().st_size > MAX_KEY_FILE:
+        if is_absent(path) or not path.is_file() or path.stat().st_size > MAX_KEY_FILE:
             raise ValueError
         public, secret = load_certificate(path)
         if any(len(z85.decode(key)) != 32 for key in (public, secret or public)):

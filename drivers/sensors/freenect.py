@@ -110,7 +110,7 @@ class Freenect(Driver):
         arrived: list[Frame] = []
 
         @_DepthCallback
-        def on_depth(_device: int, pixels: "c._Pointer[c.c_uint16]", ticks: int) -> None:
+        def on_depth(_device: int, pixels: c._Pointer[c.c_uint16], ticks: int) -> None:
             # The buffer is only borrowed, and libfreenect alone delivers its images unmirrored.
             depth = calibration.to_mm(np.ctypeslib.as_array(pixels, KINECT1_SHAPE)[:, ::-1])
             arrived.append(Frame(clock.seconds(ticks), (), depth, calibration.intrinsics))

@@ -16,7 +16,9 @@ from kinact.drivers.sensors.driver import WAIT, Driver, TickClock, choose_serial
 from kinact.drivers.sensors.optics import MAX_DEPTH, REALSENSE_SHAPE
 from kinact.drivers.sensors.usb import UsbModel
 
-INSTALL = f"Run: {install_command('realsense')}"
+INSTALL = (
+    f"On ARM and macOS, build it as docs/sensors.md shows. Elsewhere, run: {install_command('realsense')}"
+)
 FPS = 30
 #: D400, D410, D415, D430, any on USB 2, D420, D435, D435i, D430i, D405, D455 and D456, D421, D436.
 PRODUCTS = "0ad1 0ad2 0ad3 0ad4 0ad6 0af6 0b07 0b3a 0b4b 0b5b 0b5c 1155 1156"

@@ -9,7 +9,7 @@ from kinact.drivers.simulator.body import PARTS, STANDING, Key, Pose, Stature, a
 from kinact.drivers.simulator.motions import MIRROR_IMAGES, MOTIONS, SEATED, UNLABELLED, fidget
 
 #: A place on the floor: x and z in metres.
-Spot = tuple[float, float]
+type Spot = tuple[float, float]
 
 #: How far a resting body drifts, for each part of a pose, in that part's unit.
 _SWAY = np.repeat([0.005, 0.01, 0.01, 0.01, 0, 0, 0], 3)

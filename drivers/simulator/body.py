@@ -28,9 +28,9 @@ PARTS = {
 CHANNELS = 3 * len(PARTS)
 
 #: Some parts of a pose, by their names in `PARTS`.
-Pose = Mapping[str, ArrayLike]
+type Pose = Mapping[str, ArrayLike]
 #: A pose, and the seconds that it takes to get there. Parts that it does not name stay as they were.
-Key = tuple[float, Pose]
+type Key = tuple[float, Pose]
 
 STANDING: Pose = {
     "hips": (0, 0, 0),

@@ -74,7 +74,8 @@ def likeness(rng: np.random.Generator, x: float, z: float) -> tuple[Box, ...]:
             leaves = rng.normal((0, height * 0.85, 0), (width / 3, height / 5, width / 3), (25, 3))
             parts = [Box((0, 0.17, 0), (0.3, 0.34, 0.3)), pole]
             parts += [
-                Box(tuple(leaf), tuple(rng.uniform(0.06, 0.28, 3)), rounded=True, loss=0.3) for leaf in leaves
+                Box((x, y, z), (a, b, c), rounded=True, loss=0.3)
+                for (x, y, z), (a, b, c) in zip(leaves, rng.uniform(0.06, 0.28, leaves.shape), strict=True)
             ]
         case _:
             back = min(height, 1.15)

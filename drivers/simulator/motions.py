@@ -180,7 +180,7 @@ def _fall(rng: Generator) -> list[Key]:
 def _lie_down(rng: Generator) -> list[Key]:
     """To the floor on purpose, by way of a crouch."""
     halfway, down = _lying(rng)
-    low: Pose = {**halfway, "hips": np.multiply(down["hips"], (0.6, 0.85, 0.6))}
+    low: Pose = {**halfway, "hips": np.asarray(down["hips"]) * (0.6, 0.85, 0.6)}
     return [(1.3, _CROUCHED), (0.3, {}), (1.2, low), (0.4, {}), (1.6, down)]
 
 

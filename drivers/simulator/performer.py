@@ -114,7 +114,7 @@ class Performance:
                 frame.intrinsics = film.intrinsics
             yield frame
 
-    def _film(self) -> "Film":
+    def _film(self) -> Film:
         from kinact.drivers.simulator.film import Film
 
         return Film(str(self._depth), self._seed, SENSOR_HEIGHT)
@@ -174,7 +174,7 @@ def _do(actor: Actor, step: str, rng: np.random.Generator) -> NDArray[np.float32
         case "fidget":
             return actor.fidget()
         case "walk":
-            return actor.walk([*map(tuple, rng.uniform(*_STAGE, (3, 2))), home])
+            return actor.walk([*((x, z) for x, z in rng.uniform(*_STAGE, (3, 2))), home])
         case "enter":
             actor.spot = wing
             return actor.walk([home])

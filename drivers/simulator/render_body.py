@@ -49,7 +49,7 @@ class Build:
     skirt: float = 0.0
 
     @classmethod
-    def random(cls, rng: np.random.Generator) -> "Build":
+    def random(cls, rng: np.random.Generator) -> Build:
         """Anyone from slight to heavy, in tight or loose clothes."""
         weight = rng.uniform(0.82, 1.25)
         trunk, arms, legs = weight * rng.uniform(0.9, 1.12, 3)

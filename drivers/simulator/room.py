@@ -26,7 +26,7 @@ class Room:
     boxes: tuple[Box, ...] = ()
 
     @classmethod
-    def random(cls, seed: int) -> "Room":
+    def random(cls, seed: int) -> Room:
         """A room seen askew, furnished around an empty stage."""
         rng = np.random.default_rng(seed)
         width, back = rng.uniform(5.5, 7.0), rng.uniform(4.6, 5.6)
@@ -38,7 +38,7 @@ class Room:
         boxes += blind(rng, rng.uniform(-1.5, 1.5), back - 0.5)
         return cls(shell, tuple(boxes))
 
-    def with_boxes(self, boxes: tuple[Box, ...]) -> "Room":
+    def with_boxes(self, boxes: tuple[Box, ...]) -> Room:
         """The same room with more in it."""
         return replace(self, boxes=self.boxes + boxes)
 

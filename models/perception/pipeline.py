@@ -32,7 +32,7 @@ class Perception:
         self._tracking = track
 
     @property
-    def floor(self) -> "Floor | None":
+    def floor(self) -> Floor | None:
         """The floor, if it has been seen in raw depth."""
         return self._segmenter.finder.floor if self._segmenter else None
 

@@ -17,7 +17,7 @@ ZONE_MARGIN = 0.1
 NEARER_BY = 0.3
 
 Follow = Literal["everyone", "nearest", "first"]
-Range = tuple[float, float]
+type Range = tuple[float, float]
 ANYWHERE = (-math.inf, math.inf)
 
 

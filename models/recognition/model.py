@@ -74,7 +74,7 @@ class Model:
     #: The slope and the intercept that take the log-odds of an event's certainty to those of its being right.
     calibration: tuple[float, float] = 1.0, 0.0
     #: The model that knows the last `kept` of the gestures. It shares the skeleton branch's windows.
-    base: "Model | None" = None
+    base: Model | None = None
     kept: int = 0
 
     @cached_property
@@ -161,7 +161,7 @@ class Model:
         built_in *= threshold * (1 - alike) / (threshold * (1 - alike) + (1 - threshold) * alike)
         return np.concatenate([taught, built_in], axis=2).reshape(len(own), -1)
 
-    def owner(self, index: int) -> "Model":
+    def owner(self, index: int) -> Model:
         """The model whose weights, threshold and calibration serve a label: this one, or its base."""
         return self.base if self.base and index >= self._taught else self
 

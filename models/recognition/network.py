@@ -21,7 +21,7 @@ class Network:
             np.maximum(x, 0, out=x)
         return x.dot(self.weights[-1]) + self.biases[-1]
 
-    def scaled(self, factor: float) -> "Network":
+    def scaled(self, factor: float) -> Network:
         """The same decisions, with every logit multiplied by `factor`."""
         scale = np.float32(factor)
         return Network(

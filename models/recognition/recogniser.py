@@ -43,7 +43,7 @@ class Action:
 
 
 #: A step in an action, and how far along that then was.
-Event = tuple[Step, Action, float]
+type Event = tuple[Step, Action, float]
 
 
 @dataclass(slots=True)
@@ -62,7 +62,7 @@ class Decision:
 class Observation:
     """A frame's news of one person: for each input that has any, its stream and what that made of it."""
 
-    recogniser: "Recogniser"
+    recogniser: Recogniser
     time: float
     joints: NDArray | None
     pushed: dict[Input, tuple[Stream, Any]]

@@ -33,7 +33,7 @@ class LabelSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 #: For each combination of inputs, a rule for each label.
-Rules = Mapping[frozenset[str], list[Rule]]
+type Rules = Mapping[frozenset[str], list[Rule]]
 
 
 def rules_for(model: Model, sensitivity: Mapping[str, float], settings: Mapping[str, LabelSettings]) -> Rules:

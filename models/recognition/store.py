@@ -53,7 +53,7 @@ class _Manifest(_Header):
     calibration: tuple[
         Annotated[float, msgspec.Meta(ge=0, le=9)], Annotated[float, msgspec.Meta(ge=-9, le=9)]
     ] = 1.0, 0.0
-    base: "_Manifest | None" = None
+    base: _Manifest | None = None
     kept: Annotated[int, msgspec.Meta(ge=0)] = 0
 
 

@@ -122,7 +122,7 @@ class Dataset:
         """Whether every gesture has an example with a skeleton, so that the signatures are of skeletons."""
         return _posed(self.clips, len(self.gestures))
 
-    def only(self, sources: Collection[int]) -> "Dataset":
+    def only(self, sources: Collection[int]) -> Dataset:
         """The part that comes from some of the examples."""
         return replace(
             self,

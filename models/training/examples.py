@@ -36,7 +36,7 @@ class Example:
     guessed: tuple[Span, ...] = ()
 
     @classmethod
-    def clip(cls, name: str, track: Track, label: str, person: str | None = None) -> "Example":
+    def clip(cls, name: str, track: Track, label: str, person: str | None = None) -> Example:
         """A cut clip of one action, or of background."""
         return cls(name, track, (Span(track.times[0], track.times[-1], label),), True, person)
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from kinact.models.recognition.network import Network, softmax
 
 #: Vectors (N, D), and for each class whether it is a right answer (N, classes).
-Windows = tuple[NDArray, NDArray]
+type Windows = tuple[NDArray, NDArray]
 
 BATCH = 192
 #: The share of inputs and of hidden units that each step leaves out, and the weight decay.

@@ -201,7 +201,7 @@ def invented(pose: NDArray, rng: Generator) -> NDArray:
     keys = [_key(rest, parts, rng) for _ in range(rng.choice([1, 1, 2, 2, 3, 4]))]
     nearness = rng.uniform(0.3, 1)
     keys = [keys[0] + nearness * (key - keys[0]) for key in keys]
-    seconds = list(rng.uniform(0.25, 0.7, len(keys)))
+    seconds = rng.uniform(0.25, 0.7, len(keys)).tolist()
     style = rng.random()
     if style < 0.25 and len(keys) > 1:
         repeats = rng.integers(2, 5)

@@ -32,7 +32,7 @@ def with_depth(negatives: Sequence[Track], count: int, rng: Generator) -> list[T
 
 
 def _shuffled(tracks: Sequence[Track], rng: Generator) -> list[Track]:
-    return [tracks[index] for index in rng.permutation(len(tracks))]
+    return [tracks[index] for index in rng.permutation(len(tracks)).tolist()]
 
 
 def _drawn(negative: Track, build: Build) -> Track:

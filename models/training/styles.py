@@ -64,14 +64,14 @@ def _wave(rng: Generator) -> list[Key]:
     elbow = 0.46 * np.array([np.sin(raised) * np.sin(out), -np.cos(raised), np.sin(raised) * np.cos(out)])
     swing = np.exp(rng.uniform(np.log(0.18), np.log(1.1)))
     lean, ahead, follow = rng.normal(0.05, 0.2), rng.uniform(0.1, 0.7), rng.uniform(0, 0.3)
-    both = rng.random() < 0.6 * swing
+    both = bool(rng.random() < 0.6 * swing)
 
     def at(share: float) -> Pose:
         angle = lean + share * swing
         forearm = 0.54 * np.array([np.sin(angle), np.cos(angle), ahead]) / np.hypot(1, ahead)
         return _hands(elbow + forearm + (follow * share * swing, 0, 0), both)
 
-    beat, first = rng.uniform(0.14, 0.26) + swing * rng.uniform(0.1, 0.5), rng.choice([-1, 1])
+    beat, first = rng.uniform(0.14, 0.26) + swing * rng.uniform(0.1, 0.5), int(rng.choice([-1, 1]))
     ends = [first * (-1) ** stroke for stroke in range(rng.integers(3 if swing > 0.5 else 5, 10))]
     strokes = [(beat / 2, at(share)) for end in ends[1:] for share in (0, end)]
     return [*_lift(rng, at(first)), *strokes, *_drop(rng, strokes[-1][1])]

@@ -11,13 +11,13 @@ from pathlib import Path
 import numpy as np
 
 from kinact.drivers.errors import KinactError
-from kinact.drivers.files import real_path
 from kinact.drivers.formats import ReadOptions, Recording, distinct_recordings
 from kinact.drivers.formats.datasets.catalogue import label_public_files, public_set
 from kinact.drivers.formats.label_names import is_labels, labels_path
 from kinact.drivers.formats.labelled import Labelled
 from kinact.drivers.formats.labels import BACKGROUND, check_label, label_key, read_labels
 from kinact.drivers.formats.options import DEFAULTS
+from kinact.drivers.formats.recording import reading
 from kinact.drivers.formats.registry import is_depth_folder
 from kinact.drivers.frame import Input
 from kinact.models.training.uncut import are_uncut
@@ -60,8 +60,8 @@ def find_labelled(
     if found.faults:
         raise KinactError(next(iter(found.faults.values())))
     if needed := [path for path in found.unlabelled if path in paths or not found.labelled]:
-        if not needed[0].exists():
-            raise KinactError(f"{needed[0]} does not exist. Check the path.")
+        with reading(needed[0]):
+            needed[0].stat()
         raise KinactError(
             f"{needed[0]} has no label. Put a clip of one action in a folder named after its label, "
             f"DATA/<label>/, and name DATA; or list a stream's actions in {labels_path(needed[0]).name} "
@@ -101,8 +101,8 @@ def survey(
     seen: set[Path] = set()
     for root, named in (*((root, [root]) for root in roots), (None, singles)):
         listed = distinct_recordings(named, options)
-        folders = {path: _label_folder(root, path) for path in listed if real_path(path) not in seen}
-        seen.update(map(real_path, listed))
+        folders = {path: _label_folder(root, path) for path in listed if path.resolve() not in seen}
+        seen.update(map(Path.resolve, listed))
         theirs = _public_files(folders, alone=root is not None)
         public += theirs
         _sort({path: folders[path] for path in sorted(folders.keys() - theirs)}, options, found)

@@ -45,15 +45,15 @@ class Mark(NamedTuple):
     ripe: float
     done: float
 
-    def retimed(self, convert: Callable[[NDArray], NDArray]) -> "Mark":
+    def retimed(self, convert: Callable[[NDArray], NDArray]) -> Mark:
         """The same mark on another clock."""
         return Mark(self.label, *convert(np.array(self[1:])).tolist())
 
-    def shifted(self, seconds: float) -> "Mark":
+    def shifted(self, seconds: float) -> Mark:
         """The same mark, so many seconds later."""
         return self.retimed(lambda moments: moments + seconds)
 
-    def hurried(self, seconds: float) -> "Mark":
+    def hurried(self, seconds: float) -> Mark:
         """The same mark, but ripe no later than so many seconds after the motion's onset."""
         share = min(1.0, seconds / max(self.ripe - self.onset, 1e-3))
         return self._replace(

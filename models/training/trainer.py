@@ -19,7 +19,7 @@ from kinact.models.training.sampling import PARTS, sample_windows
 from kinact.models.training.synthesis import Synthesiser
 
 #: Told the name of a stage, and the share of it that has just been done.
-Progress = Callable[[str, float], None]
+type Progress = Callable[[str, float], None]
 
 #: The passes over the windows, and the first and last learning rate, of each round.
 ROUNDS = ((2.0, (4e-3, 2e-3)), (2.0, (3e-3, 2e-4)), (2.0, (1.5e-3, 0.0)))

@@ -24,7 +24,7 @@ def are_uncut(paths: Sequence[Path], options: ReadOptions) -> bool:
     try:
         files = sorted((path.stat().st_size, path.stat().st_mtime_ns, path) for path in paths)
         return all(_is_uncut(*file, options) for file in files)
-    except (KinactError, OSError):  # Whoever reads it as an example reports that.
+    except KinactError, OSError:  # Whoever reads it as an example reports that.
         return False
 
 

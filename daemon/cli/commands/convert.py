@@ -65,7 +65,7 @@ def _labels_to_copy(source: Path, target: Path, force: bool) -> tuple[Path, Path
     return old, new
 
 
-def _tracked(frames: "Iterator[Frame]", recording: "Recording") -> "Iterator[Frame]":
+def _tracked(frames: Iterator[Frame], recording: Recording) -> Iterator[Frame]:
     """The frames with estimated skeletons. Without a single one, the output would only look like a result."""
     from kinact.models.perception.pipeline import Perception
 
@@ -83,7 +83,7 @@ def _tracked(frames: "Iterator[Frame]", recording: "Recording") -> "Iterator[Fra
         raise KinactError(f"{source}: no skeleton was found in it. {recording.nobody_hint}")
 
 
-def _with_progress(frames: "Iterator[Frame]") -> "Iterator[Frame]":
+def _with_progress(frames: Iterator[Frame]) -> Iterator[Frame]:
     if not sys.stderr.isatty():
         yield from frames
         return

@@ -151,7 +151,7 @@ def evaluate(
         log.info("Wrote %s.", report)
 
 
-def _known(items: "list[Labelled]", model: "Model") -> "list[Labelled]":
+def _known(items: list[Labelled], model: Model) -> list[Labelled]:
     """Actions that the model was never taught count as background: it should keep quiet through them."""
     from kinact.drivers.formats.labels import BACKGROUND
     from kinact.models.training.survey import respelled
@@ -179,13 +179,13 @@ def _known(items: "list[Labelled]", model: "Model") -> "list[Labelled]":
 
 
 def _folds(
-    items: "list[Labelled]",
+    items: list[Labelled],
     recipe: str,
-    choices: "Choices",
-    settings: "Config",
+    choices: Choices,
+    settings: Config,
     jobs: int | None,
-    progress: "Progress",
-) -> "Iterator[tuple[Model, list[Labelled]]]":
+    progress: Progress,
+) -> Iterator[tuple[Model, list[Labelled]]]:
     """For each group of people, a model trained on all the others, and that group's recordings."""
     from kinact.daemon.cli.loading import load_examples, recipe_inputs
     from kinact.models.training.fit import train

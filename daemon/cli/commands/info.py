@@ -36,7 +36,7 @@ def info(
             print("\n" * bool(index) + _as_text(description), flush=True)
 
 
-def _describe(path: Path, options: "ReadOptions") -> dict[str, Any]:
+def _describe(path: Path, options: ReadOptions) -> dict[str, Any]:
     from kinact.drivers.formats import open_recording
     from kinact.drivers.formats.label_names import is_labels
     from kinact.drivers.formats.labels import labels_path, read_labels

@@ -36,7 +36,7 @@ FLORENCE_LABELS = ("wave", "drink", "phone", "clap", "tie_lace", "sit_down", "st
 #: The skeleton clips of MSR-Action3D that papers use. The other ten are too damaged.
 MSR_USUAL = "usual_557.txt"
 
-Labeller = Callable[[Path, re.Match[str], ReadOptions], Sequence[Labelled]]
+type Labeller = Callable[[Path, re.Match[str], ReadOptions], Sequence[Labelled]]
 
 
 @dataclass(frozen=True)

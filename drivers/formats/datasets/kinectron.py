@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from itertools import batched
 from pathlib import Path
 
 import msgspec
@@ -12,7 +13,7 @@ from kinact.drivers.formats.recording import DEFAULT_FPS, FormatError, Probe, as
 from kinact.drivers.formats.tables.geometry import AZURE, METRES
 from kinact.drivers.formats.tables.json_frames import json_entries
 from kinact.drivers.formats.tables.rows import NOBODY, PersonIds, Rows, SkeletonRecording
-from kinact.drivers.formats.tables.text import BLOCK, blocks
+from kinact.drivers.formats.tables.text import BLOCK
 from kinact.drivers.layouts import LAYOUTS, joint_map
 from kinact.drivers.skeleton import JOINTS
 
@@ -33,9 +34,9 @@ class Entry(msgspec.Struct):
     """A frame with `bodies`, a Kinect v2 body with `joints`, or an Azure body with a `skeleton` of them."""
 
     record_timestamp: float | None = None
-    bodies: list["Entry"] | None = None
+    bodies: list[Entry] | None = None
     joints: list[Joint] | None = None
-    skeleton: "Entry | None" = None
+    skeleton: Entry | None = None
     tracked: bool | None = None
     tracking_id: int | str | None = msgspec.field(default=None, name="trackingId")
     id: int | None = None
@@ -63,7 +64,7 @@ class Kinectron(SkeletonRecording):
         )
 
     def _rows(self) -> Iterator[Rows]:
-        for block in blocks(self._bodies(), BLOCK):
+        for block in batched(self._bodies(), BLOCK, strict=False):
             times, ids, bodies, entries = zip(*block, strict=True)
             values = np.array(bodies)
             states = values[..., 3]

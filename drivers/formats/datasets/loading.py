@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinact.drivers.errors import InputError
-from kinact.drivers.files import as_path
+from kinact.drivers.files import as_path, is_absent
 from kinact.drivers.formats.datasets.catalogue import PUBLIC_SETS, label_public_files
 from kinact.drivers.formats.datasets.florence import read_florence
 from kinact.drivers.formats.discovery import distinct_recordings
@@ -18,7 +18,7 @@ from kinact.drivers.formats.label_names import labels_path
 from kinact.drivers.formats.labelled import Labelled
 from kinact.drivers.formats.labels import BACKGROUND, read_labels
 from kinact.drivers.formats.options import ReadOptions
-from kinact.drivers.formats.recording import DEFAULT_FPS
+from kinact.drivers.formats.recording import DEFAULT_FPS, reading
 from kinact.drivers.frame import Input
 from kinact.drivers.joint_arrays import fill_gaps
 
@@ -66,7 +66,9 @@ def load_dataset(
     if input not in ("skeleton", "depth"):
         raise InputError(f'input must be "skeleton" or "depth", not {input!r}.')
     root = as_path(folder)
-    if not root.is_dir():
+    with reading(root):
+        absent = is_absent(root)
+    if absent or not root.is_dir():
         raise InputError(f"{root} is not a folder. Give the one that holds {name}; see docs/data-sets.md.")
     items = labelled_files(name, root, input, subjects)
     fps = PUBLIC_SETS[name].fps if name in PUBLIC_SETS else DEFAULT_FPS

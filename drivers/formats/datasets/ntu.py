@@ -1,7 +1,7 @@
 """NTU RGB+D's `.skeleton` files."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import batched, islice
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from kinact.drivers.formats.options import ReadOptions
 from kinact.drivers.formats.recording import DEFAULT_FPS, FormatError, Probe, assumed_rate
 from kinact.drivers.formats.tables.rows import NOBODY, PersonIds, Rows, SkeletonRecording
-from kinact.drivers.formats.tables.text import blocks, count_numbers, filled_lines, parse_lines, quote
+from kinact.drivers.formats.tables.text import count_numbers, filled_lines, parse_lines, quote
 from kinact.drivers.frame import MAX_PEOPLE
 from kinact.drivers.skeleton import FROM_KINECT2, JOINTS
 
@@ -20,7 +20,7 @@ KINECT2_JOINTS = 25
 CUT_SHORT = "it ends before the {} frames that its first line announces. Copy it again."
 
 #: A frame's number, a person's id, and the lines of our joints, which are none for an empty frame.
-Body = tuple[int, int, list[tuple[int, str]]]
+type Body = tuple[int, int, list[tuple[int, str]]]
 
 
 class NtuSkeleton(SkeletonRecording):
@@ -46,7 +46,7 @@ class NtuSkeleton(SkeletonRecording):
         return counts >= 2 and count_numbers(lines[counts]) == BODY_FIELDS
 
     def _rows(self) -> Iterator[Rows]:
-        for bodies in blocks(self._bodies(), 32):
+        for bodies in batched(self._bodies(), 32, strict=False):
             frames, ids, joint_lines = zip(*bodies, strict=True)
             lines = [line for own in joint_lines for line in own]
             width = max(3, len(lines[0][1].split())) if lines else 3

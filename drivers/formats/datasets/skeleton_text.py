@@ -1,7 +1,7 @@
 """The skeleton text files of public data sets, which have no header that explains them."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import batched, islice
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +11,7 @@ from kinact.drivers.formats.options import ReadOptions
 from kinact.drivers.formats.recording import DEFAULT_FPS, FormatError, Probe, assumed_rate
 from kinact.drivers.formats.tables.clock import MAX_FRAME_STEP, typical_step
 from kinact.drivers.formats.tables.rows import Rows, SkeletonRecording, refuse_wrong_order
-from kinact.drivers.formats.tables.text import BLOCK, blocks, count_numbers, filled_lines, parse_lines
+from kinact.drivers.formats.tables.text import BLOCK, count_numbers, filled_lines, parse_lines
 from kinact.drivers.layouts import LAYOUTS, joint_map
 from kinact.drivers.skeleton import JOINT_NAMES, JOINTS
 
@@ -43,7 +43,7 @@ class NumberLines(SkeletonRecording):
 
     def _numbers(self) -> Iterator[tuple[NDArray[np.float64], NDArray[np.float64]]]:
         """Blocks of frames: their times by the frame rate (N,), and their numbers (N, all of a frame's)."""
-        for index, lines in enumerate(blocks(self._lines(), BLOCK * self.lines_per_frame)):
+        for index, lines in enumerate(batched(self._lines(), BLOCK * self.lines_per_frame, strict=False)):
             values = parse_lines(lines, self.width)
             count, rest = divmod(len(lines), self.lines_per_frame)
             if rest:

@@ -162,6 +162,6 @@ def _read_calibration(path: Path) -> Calibration:
         calibration = msgspec.convert(values, Calibration)
         if min(astuple(calibration)) > 0:
             return calibration
-    except (msgspec.DecodeError, KeyError, TypeError):
+    except msgspec.DecodeError, KeyError, TypeError:
         pass
     raise FormatError(f"{path.name} holds no valid calibration. Remove it to use a typical Kinect's.")

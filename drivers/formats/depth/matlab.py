@@ -1,6 +1,7 @@
 """Depth clips and UTD-MHAD skeletons in MATLAB files."""
 
 from collections.abc import Iterator
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from kinact.drivers.formats.depth.matlab_arrays import Array, list_arrays
 from kinact.drivers.formats.options import ReadOptions
 from kinact.drivers.formats.recording import DEFAULT_FPS, FormatError, Probe, Recording, assumed_rate
 from kinact.drivers.formats.tables.rows import Rows, SkeletonRecording
-from kinact.drivers.formats.tables.text import BLOCK, blocks
+from kinact.drivers.formats.tables.text import BLOCK
 from kinact.drivers.layouts import LAYOUTS, joint_map
 from kinact.drivers.skeleton import JOINTS
 
@@ -37,7 +38,7 @@ class UtdSkeleton(SkeletonRecording):
         self.notes["clock"] = assumed_rate(self._fps)
 
     def _rows(self) -> Iterator[Rows]:
-        for index, pages in enumerate(blocks(self._array.pages(0), BLOCK)):
+        for index, pages in enumerate(batched(self._array.pages(0), BLOCK, strict=False)):
             yield Rows(
                 (index * BLOCK + np.arange(len(pages))) / self._fps,
                 joint_map(LAYOUTS["utd"]).positions(np.stack(pages)),

@@ -49,7 +49,7 @@ def json_entries(path: Path, decoder: json.JSONDecoder) -> Iterator[Any]:
                 return
             try:
                 entry, at = decoder.raw_decode(text, at)
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 raise FormatError(
                     f"the JSON is cut short or damaged after entry {count}. Copy it again."
                 ) from None
@@ -61,7 +61,7 @@ def _is_one_object(text: str) -> bool:
     """Whether a file that begins so is one object, and not one after another."""
     try:
         return text[:1] == "{" and not text[json.JSONDecoder().raw_decode(text)[1] :].strip()
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return True
 
 

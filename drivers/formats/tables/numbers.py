@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from itertools import chain, product
 from operator import itemgetter
@@ -75,7 +75,11 @@ def parse_numbers(cells: list[str], mark: str) -> NDArray[np.float64]:
 
 
 def parse_cells(
-    parse: Callable[[list[str]], NDArray], rows: list[Row], columns: list[int], table: Table, expected: str
+    parse: Callable[[list[str]], NDArray],
+    rows: Sequence[Row],
+    columns: list[int],
+    table: Table,
+    expected: str,
 ) -> NDArray[np.float64]:
     """What `parse` makes of these columns, row after row. If it fails, the message names the cell."""
     pick = itemgetter(*columns)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, islice, repeat
+from itertools import batched, chain, islice, repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +24,7 @@ from kinact.drivers.formats.tables.numbers import MARKS, find_decimal_mark, has_
 from kinact.drivers.formats.tables.ordering import needs_sorting
 from kinact.drivers.formats.tables.rows import NOBODY, PersonIds
 from kinact.drivers.formats.tables.table import Block, Row, Table, squash
-from kinact.drivers.formats.tables.text import BLOCK, blocks, quote
+from kinact.drivers.formats.tables.text import BLOCK, quote
 from kinact.drivers.frame import MAX_PEOPLE
 
 #: Rows that a table is judged by.
@@ -35,7 +35,7 @@ ABSURD_TIME = 1e30
 LATE_START = 600
 
 #: A block, its rows' seconds, and their person ids if the table has any.
-Stamped = tuple[Block, NDArray[np.float64], NDArray[np.int64] | None]
+type Stamped = tuple[Block, NDArray[np.float64], NDArray[np.int64] | None]
 
 
 class RowTimes:
@@ -149,7 +149,8 @@ class RowTimes:
             read = time.reader()
             own = (row for row in rows if self.person is None or row[1][self.person] == person)
             parts = [
-                parse_cells(read, part, [time.index], self._table, "a time") for part in blocks(own, BLOCK)
+                parse_cells(read, part, [time.index], self._table, "a time")
+                for part in batched(own, BLOCK, strict=False)
             ]
             return np.concatenate(parts)
 

@@ -114,7 +114,9 @@ def _bodies(rows: Rows, origin: float, counted: Iterator[int]) -> Iterator[tuple
             None if rows.confidence is None else np.nan_to_num(rows.confidence.astype(np.float32)).clip(0, 1)
         )
     ids = repeat(ONLY_PERSON) if rows.ids is None else np.maximum(rows.ids, 0).tolist()
-    people: list[Person | None] = list(map(Person, ids, joints, repeat(None) if trust is None else trust))
+    people: list[Person | None] = list(
+        map(Person, ids, joints, repeat(None) if trust is None else trust, strict=False)
+    )
     for index in np.flatnonzero(~(np.isfinite(joints) & (joints != 0)).any(axis=(1, 2))).tolist():
         people[index] = None
     return zip(times.tolist(), people, rows.lines or counted, strict=False)

@@ -61,7 +61,7 @@ class JointRows(DerivedTable):
     @classmethod
     def of(
         cls, source: Table, own: list[int], joint: int | None, joints: dict[str, str], layout: str | None
-    ) -> "JointRows":
+    ) -> JointRows:
         """`joints` has the name of the joint that each name or number in the column `joint` stands for."""
         shared = [index for index in range(len(source.header)) if index not in (*own, joint)]
         header = [source.header[index] for index in shared]

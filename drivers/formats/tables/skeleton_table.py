@@ -1,7 +1,7 @@
 """Tables of joints: kinact's own CSV, and other programs'."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from operator import itemgetter
@@ -100,7 +100,7 @@ class SkeletonTable(SkeletonRecording):
         )
         return np.concatenate([self._joints.read(Block([]))[0], *islice(found, MORE_BLOCKS)])
 
-    def _refuse_unnamed_people(self, sample: list[Row], hips: NDArray[np.float64]) -> None:
+    def _refuse_unnamed_people(self, sample: Sequence[Row], hips: NDArray[np.float64]) -> None:
         """Read as one person, the rows of several would be a body that jumps about."""
         if (time := self._times.time) is None or len(sample) < 4:
             return

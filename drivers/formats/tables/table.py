@@ -3,10 +3,10 @@
 import csv
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import batched, chain, islice
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinact.drivers.formats.recording import FormatError
-from kinact.drivers.formats.tables.text import BLOCK, blocks, parse_plain, quote, read_lines
+from kinact.drivers.formats.tables.text import BLOCK, parse_plain, quote, read_lines
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 #: The header must come within this many lines.
@@ -26,13 +26,13 @@ _SUMMARIES = frozenset({"Total", "total", "TOTAL", "Sum", "Average", "Mean", "me
 _UNIT = re.compile(r"-|[mun\u00b5]?s|sec|seconds|[mc]?m|met(er|re)s|ticks|id|text")
 
 #: A line's number and its cells.
-Row = tuple[int, list[str]]
+type Row = tuple[int, list[str]]
 
 
 class Block(NamedTuple):
     """Some rows. If all their cells are plain numbers, those are in `numbers` and only the first are split off."""
 
-    rows: list[Row]
+    rows: Sequence[Row]
     numbers: NDArray[np.float64] | None = None
 
 
@@ -58,7 +58,7 @@ class Table:
     @classmethod
     def find(
         cls, path: Path, is_header: Callable[[list[str]], bool], separators: Iterable[str] = SEPARATORS
-    ) -> "Table | None":
+    ) -> Table | None:
         """The table that begins at the first line which, split in some way, passes as a header."""
         for number, line in enumerate(islice(read_lines(path), MAX_PREAMBLE), 1):
             for separator in separators:
@@ -85,7 +85,7 @@ class Table:
         Without a decimal `mark` the rest is not needed, and not checked.
         """
         lines, width, separator = self._lines(), len(self.header), self.separator.strip(" ") or None
-        for batch in blocks(lines, BLOCK):
+        for batch in batched(lines, BLOCK, strict=False):
             texts = [line for _, line in batch]
             open_ended = not self.header[-1] and texts[0].rstrip("\n").endswith(self.separator)
             numbers = parse_plain(texts, self.separator, mark, width, open_ended) if mark else None
@@ -102,7 +102,7 @@ class Table:
     def has_one_value(self, column: int) -> bool:
         """Whether a quick look at the lines shows that all have the same text in this column, or none."""
         separator, seen = self.separator.strip(" ") or None, {""}
-        for lines in blocks(islice(read_lines(self.path), self.line, None), BLOCK):
+        for lines in batched(islice(read_lines(self.path), self.line, None), BLOCK, strict=False):
             try:
                 seen |= {line.split(separator, column + 1)[column] for line in lines}
             except IndexError:
@@ -168,7 +168,7 @@ class DerivedTable(Table):
     """A table whose `rows` are made from something else than one line each."""
 
     def blocks(self, cells: int, mark: str | None) -> Iterator[Block]:
-        return map(Block, blocks(self.rows(), BLOCK))
+        return map(Block, batched(self.rows(), BLOCK, strict=False))
 
     def has_one_value(self, column: int) -> bool:
         return False

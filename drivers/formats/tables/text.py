@@ -1,11 +1,10 @@
 """Lines of text, and lines of numbers."""
 
 import struct
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import chain, islice
+from itertools import batched, chain
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 import numpy as np
@@ -18,7 +17,6 @@ MAX_LINE = 100_000
 #: Rows parsed at once: enough to spread numpy's overhead, and too few to hold up a paced replay.
 BLOCK = 256
 
-T = TypeVar("T")
 
 _FLOATS = msgspec.json.Decoder(list[float])
 #: Ends each row among the numbers of a block, so that one of another width shows.
@@ -30,9 +28,9 @@ def read_lines(path: Path) -> Iterator[str]:
     return chain.from_iterable(_runs_of_lines(path))
 
 
-def _runs_of_lines(path: Path) -> Iterator[list[str]]:
+def _runs_of_lines(path: Path) -> Iterator[tuple[str, ...]]:
     with path.open(encoding="utf-8-sig", errors="replace") as file:
-        for lines in blocks(iter(partial(file.readline, MAX_LINE), ""), 32):
+        for lines in batched(iter(partial(file.readline, MAX_LINE), ""), 32, strict=False):
             if max(map(len, lines)) == MAX_LINE:
                 raise FormatError(f"it has a line of over {MAX_LINE} characters, so it is not a table.")
             yield lines
@@ -41,13 +39,6 @@ def _runs_of_lines(path: Path) -> Iterator[list[str]]:
 def filled_lines(path: Path) -> Iterator[tuple[int, str]]:
     """The lines that are not blank, each with its number."""
     return ((number, line) for number, line in enumerate(read_lines(path), 1) if not line.isspace())
-
-
-def blocks(items: Iterable[T], size: int) -> Iterator[list[T]]:
-    """Lists of `size` items; the last may be shorter."""
-    iterator = iter(items)
-    while block := list(islice(iterator, size)):
-        yield block
 
 
 def parse_plain(
@@ -74,7 +65,7 @@ def parse_plain(
     return table[:, :-1] if (table[:, -1] == _ROW_END).all() else None
 
 
-def parse_lines(lines: list[tuple[int, str]], width: int) -> NDArray[np.float64]:
+def parse_lines(lines: Sequence[tuple[int, str]], width: int) -> NDArray[np.float64]:
     """The array (lines, width) for numbered lines that each hold `width` numbers between spaces."""
     texts = [line for _, line in lines]
     if (values := parse_plain(texts, " ", ".", width)) is not None:

@@ -35,7 +35,7 @@ def level_descriptors(maps: NDArray, levels: Sequence[int] = LEVELS) -> list[NDA
 
 def fit_clip_words(clips: Sequence[Sequence[NDArray]], rng: np.random.Generator) -> Vocabulary:
     """One vocabulary for all levels, from clips that are each a list of clouds."""
-    chosen = rng.permutation(len(clips))[:VOCABULARY_CLIPS]
+    chosen = rng.permutation(len(clips))[:VOCABULARY_CLIPS].tolist()
     levels = [level for index in chosen for level in level_descriptors(clip_maps(clips[index]))]
     return Vocabulary.fit(np.concatenate(levels), WORDS, rng)
 

@@ -102,7 +102,7 @@ class WordWindows(Descriptor):
         words = self.scaled(np.maximum(sums, 0, dtype=np.float32))
         return np.concatenate([words.reshape(*sums.shape[:-2], -1), posture], axis=-1, dtype=np.float32)
 
-    def stream(self) -> "WordStream":
+    def stream(self) -> WordStream:
         return WordStream(self)
 
     def windows(self, track: Track, at: NDArray) -> NDArray:

@@ -32,7 +32,7 @@ class Basis:
     axes: NDArray
 
     @classmethod
-    def fit(cls, rows: NDArray, rng: np.random.Generator, count: int) -> "Basis":
+    def fit(cls, rows: NDArray, rng: np.random.Generator, count: int) -> Basis:
         """The `count` main axes of rows (N, D)."""
         sample = rng.permutation(len(rows))[:AXES_SAMPLE]
         mean = rows[sample].mean(axis=0)
@@ -59,7 +59,7 @@ class Basis:
         return {f"{name}_mean": self.mean, f"{name}_axes": self.axes}
 
     @classmethod
-    def stored(cls, arrays: Mapping[str, NDArray], name: str) -> "Basis":
+    def stored(cls, arrays: Mapping[str, NDArray], name: str) -> Basis:
         """The basis that `arrays` gave."""
         return cls(arrays[f"{name}_mean"], arrays[f"{name}_axes"])
 
@@ -72,7 +72,7 @@ class Vocabulary:
     words: NDArray
 
     @classmethod
-    def fit(cls, descriptors: NDArray, size: int, rng: np.random.Generator) -> "Vocabulary":
+    def fit(cls, descriptors: NDArray, size: int, rng: np.random.Generator) -> Vocabulary:
         """Cluster descriptors (N, D) by k-means. There are fewer than `size` words if fewer are distinct."""
         from scipy.cluster.vq import kmeans2
 
@@ -105,7 +105,7 @@ class Vocabulary:
         return self.basis.arrays(name) | {f"{name}_words": self.words}
 
     @classmethod
-    def stored(cls, arrays: Mapping[str, NDArray], name: str) -> "Vocabulary":
+    def stored(cls, arrays: Mapping[str, NDArray], name: str) -> Vocabulary:
         """The vocabulary that `arrays` gave."""
         basis, words = Basis.stored(arrays, name), arrays[f"{name}_words"]
         if words.ndim != 2 or not len(words) or words.shape[1:] != basis.axes.shape[1:]:

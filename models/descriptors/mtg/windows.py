@@ -37,7 +37,7 @@ class _Sums(dict[Readout, RunningSums]):
 class JointStream:
     """One person's clock, and their running sums for each readout."""
 
-    def __init__(self, descriptor: "JointWindows") -> None:
+    def __init__(self, descriptor: JointWindows) -> None:
         self._row = descriptor.row
         self._ticker = Ticker()
         self.sums = _Sums()

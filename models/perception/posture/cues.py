@@ -14,8 +14,8 @@ from kinact.models.perception.posture.vertical import Vector
 
 Name = Literal["standing", "sitting", "lying"]
 #: A posture, and the seconds for which it must be seen before it is believed.
-Cue = tuple[Name, float]
-Leg = tuple[int, int, int]
+type Cue = tuple[Name, float]
+type Leg = tuple[int, int, int]
 
 LEGS: tuple[Leg, Leg] = (
     (sk.HIP_LEFT, sk.KNEE_LEFT, sk.ANKLE_LEFT),
@@ -169,7 +169,7 @@ class Outline(NamedTuple):
     length: float
 
     @classmethod
-    def of(cls, points: NDArray, up: NDArray, sensor_height: float) -> "Outline":
+    def of(cls, points: NDArray, up: NDArray, sensor_height: float) -> Outline:
         heights = points @ up + sensor_height
         order = heights.argsort()
         # The highest few are as likely a raised hand as the head.

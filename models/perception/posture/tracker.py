@@ -70,7 +70,7 @@ class PostureTracker:
         self._anchor: Vector | None = None
         self._stature: float | None = None
 
-    def update(self, frame: Frame, person: Person, floor: "Floor | None") -> PostureChange | None:
+    def update(self, frame: Frame, person: Person, floor: Floor | None) -> PostureChange | None:
         """The posture, if it has just changed or become known."""
         if frame.time < self._due:
             return None
@@ -92,7 +92,7 @@ class PostureTracker:
         self.posture, self._anchor = name, self._place
         return PostureChange(name, self._height)
 
-    def _look(self, frame: Frame, person: Person, floor: "Floor | None") -> Cue | None:
+    def _look(self, frame: Frame, person: Person, floor: Floor | None) -> Cue | None:
         cue = None if person.joints is None else self._from_skeleton(person, person.joints, floor)
         if floor is None or (outline := _outline(frame, person, floor)) is None:
             return cue
@@ -107,7 +107,7 @@ class PostureTracker:
             self._stature = stature + (outline.top - stature) / STATURE_LOOKS
         return cue
 
-    def _from_skeleton(self, person: Person, joints: NDArray, floor: "Floor | None") -> Cue | None:
+    def _from_skeleton(self, person: Person, joints: NDArray, floor: Floor | None) -> Cue | None:
         legs, knees, ankles = LEGS, True, True
         if person.confidence is not None:
             sure = person.confidence.tolist()
@@ -164,7 +164,7 @@ class PostureTracker:
         return None
 
 
-def _outline(frame: Frame, person: Person, floor: "Floor") -> Outline | None:
+def _outline(frame: Frame, person: Person, floor: Floor) -> Outline | None:
     mask, depth, lens = person.mask, frame.depth, frame.intrinsics
     if mask is None or depth is None or lens is None:
         return None

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import dist
 
-Vector = Sequence[float]
+type Vector = Sequence[float]
 
 #: A body is straight if its ankles and neck are this share of its legs' and trunk's length apart.
 STRAIGHT = 0.95

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from kinact.drivers.frame import Intrinsics, Mask
 
-Image = NDArray[np.uint16]
-Depth = NDArray[np.float32]
-Cells = NDArray[np.bool_]
+type Image = NDArray[np.uint16]
+type Depth = NDArray[np.float32]
+type Cells = NDArray[np.bool_]
 
 #: Stands for no reading: farther than any sensor sees, in metres.
 FAR = 60.0

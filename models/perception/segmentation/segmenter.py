@@ -61,6 +61,7 @@ def _match(found: list[Person], skeletons: dict[int, NDArray[np.float32]]) -> di
     pairs = sorted(
         (float(np.linalg.norm(middle - person.centre)), person.id, name)
         for person in found
+        if person.centre is not None
         for name, middle in middles.items()
     )
     names: dict[int, int] = {}

@@ -11,7 +11,7 @@ from kinact.models.perception.segmentation.grid import Cells
 from kinact.models.perception.segmentation.view import View
 
 #: For each cell, the index of its owner in a list of tracks, or `NOBODY`.
-Owners = NDArray[np.int8]
+type Owners = NDArray[np.int8]
 NOBODY = -1
 
 #: Metres from a person's upright axis: to the edge of the trunk, of hanging arms, of bent legs, and of

@@ -71,6 +71,14 @@ def test_a_destination_that_cannot_take_a_file_is_refused_at_once(tmp_path):
             check_output(tmp_path / name, force)
 
 
+@posix_only
+@pytest.mark.parametrize(
+    "command", ["run {}", "info {}", "train {} -o m.kinact", "detect {}", "keygen {}", "run demo --model {}"]
+)
+def test_a_path_that_cannot_be_looked_at_is_not_called_missing(command, tmp_path):
+    assert "too long" in refusal(*command.format("m" * 300 + "/x").split(), cwd=tmp_path)
+
+
 def test_a_full_disk_is_noticed_before_the_work(tmp_path):
     resource = pytest.importorskip("resource")
     full = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)), "cwd": tmp_path}

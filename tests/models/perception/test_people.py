@@ -148,7 +148,7 @@ def test_masks_go_by_the_skeletons_ids_also_while_a_skeleton_is_lost():
         return replace(frame, people=tuple(people[: 1 if n > 3 else 2]))
 
     performance = Performance(["sit"], people=2, depth="kinect1", skeletons=True, fps=10)
-    frames = list(perceive(map(renamed, range(7), performance.frames())))
+    frames = list(perceive(map(renamed, range(7), performance.frames(), strict=False)))
     assert all(ids(frame) == [41, 42] for frame in frames)
     for before, after in zip(frames[0].people, frames[-1].people, strict=True):
         assert np.linalg.norm(after.centre - before.joints.mean(axis=0)) < 0.3
