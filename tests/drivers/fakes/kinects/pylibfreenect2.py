@@ -1,4 +1,4 @@
-"""A stand-in for pylibfreenect2 0.1.4 and 0.1.5, with its signatures and its traps."""
+"""A stand-in for pylibfreenect2 0.1.5, with its signatures and its traps."""
 
 import ctypes
 import json
