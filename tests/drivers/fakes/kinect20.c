@@ -28,11 +28,14 @@ static FILE *note(const char *suffix) {
     return fopen(path, "rb");
 }
 
+/* In a test that has staged nothing, no sensor is attached. */
 static int behaves(const char *how) {
-    char text[64] = "";
+    char text[64] = "off";
     FILE *file = note("");
-    fgets(text, sizeof text, file);
-    fclose(file);
+    if (file) {
+        fgets(text, sizeof text, file);
+        fclose(file);
+    }
     return !strncmp(text, how, strlen(how));
 }
 

@@ -39,6 +39,11 @@ def test_doctor_waits_for_a_sensor_that_is_not_ready_at_once(kinect):
     assert first["check"] == "sensor" and first["text"].startswith("Kinect v2 (SDK 2.0) delivers")
 
 
+def test_doctor_says_that_no_sensor_is_attached():
+    lines = kinact("doctor", "kinect2", "--json", "--bind", free_endpoint(), check=False).stdout.splitlines()
+    assert json.loads(lines[0])["text"] == "No Kinect was found. Check its USB cable and its power supply."
+
+
 def test_from_the_dll_to_a_subscriber(kinect):
     kinect.show(Performance(["swipe_left"]).frames())
     endpoint = free_endpoint()
