@@ -193,6 +193,16 @@ def test_keys_drive_the_player_whatever_was_used_last(page, served, folder, data
     expect(page.locator("#unsaved")).to_be_empty()
 
 
+def test_the_view_says_that_it_reads_until_the_frames_are_there(page, served, folder):
+    recording(folder / "a.csv", "wave")
+    held = []
+    page.route("**/recording/poses*", lambda route: held.append(route), times=1)
+    page.goto(served.url + "#label")
+    expect(page.locator("#loading")).to_have_text("Reading…")
+    wait_until(lambda: page.title() and held)[0].continue_()
+    expect(page.locator("#loading")).to_be_empty()
+
+
 def test_raw_depth_shows_its_people_once_its_unit_is_given(page, served, folder, data):
     shutil.copytree(data / "ur-fall", folder / "fall")
     page.goto(served.url + "#label")

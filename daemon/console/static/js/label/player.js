@@ -38,7 +38,7 @@ export class Player {
     this.#pause();
     [this.#recording, this.#depth, this.frames, this.cast] = [recording, null, [], new Map()];
     $("label-position").max = this.duration = recording?.duration ?? 0;
-    setText($("loading"), "");
+    setText($("loading"), recording ? "Reading…" : "");
     this.seek(time);
   }
 
