@@ -170,7 +170,8 @@ def misfit(bodies: NDArray) -> float:
     """How far the typical proportions of bodies (N, 20, 3) are from a human's: 0 to 2, which is no body at all."""
     starts, ends, usual = zip(*_PROPORTIONS, strict=True)
     with np.errstate(over="ignore", invalid="ignore"):
-        lengths = np.linalg.norm(bodies[:, starts] - bodies[:, ends], axis=2)
+        spans = bodies[:, starts] - bodies[:, ends]
+        lengths = np.linalg.norm(spans, axis=2)
     whole = np.all(np.any(bodies[:, starts + ends], axis=2), axis=1)
     lengths = lengths[whole & np.all(lengths < 1e9, axis=1) & np.any(lengths, axis=1)]
     if not len(lengths):

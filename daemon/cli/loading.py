@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kinact.daemon.cli.parallel import count_jobs, spread
 from kinact.drivers.errors import KinactError
@@ -81,7 +82,7 @@ def load_examples(
 def _same(one: Track, other: Track) -> bool:
     """Whether two tracks of one length are copies, if perhaps rounded by a conversion."""
     if one.joints is not None and other.joints is not None:
-        return all(np.abs(one.joints[at] - other.joints[at]).max() < 1e-3 for at in (0, slice(None)))
+        return _agree(one.joints[0], other.joints[0]) and _agree(one.joints, other.joints)
     if one.clouds is None or other.clouds is None:
         return False
     return all(
@@ -105,3 +106,8 @@ def _remark_on_spans(item: Labelled, examples: list[Example]) -> None:
             "Say who in a `person` column of %s.",
             *(item.name, len(guessed), label, start, person, labels_path(item.path).name),
         )
+
+
+def _agree(one: NDArray, other: NDArray) -> bool:
+    apart = one - other
+    return bool(np.abs(apart).max() < 1e-3)

@@ -18,7 +18,8 @@ def nearest_pause(times: NDArray, joints: NDArray, estimate: float) -> float:
     if len(times) < 4:
         return estimate
     points = joints[:, LANDMARKS]
-    speed = np.linalg.norm(points[3:] - points[:-3], axis=-1).max(axis=1) / (times[3:] - times[:-3])
+    moved, seconds = points[3:] - points[:-3], times[3:] - times[:-3]
+    speed = np.linalg.norm(moved, axis=-1).max(axis=1) / seconds
     moments = (times[3:] + times[:-3]) / 2
     share = np.maximum(speed / max(speed.max(), STILL / REST), REST)
     return float(moments[np.argmin(share + PULL * np.abs(moments - estimate))])

@@ -61,6 +61,7 @@ def misfits(labels: Sequence[str], names: Sequence[str], classes: NDArray, apart
 def separation(signatures: NDArray, reflections: NDArray, either_side: NDArray) -> NDArray:
     """The distances between examples, infinite to themselves. Those of `either_side` may be mirrored."""
     apart = distances(signatures, signatures)
-    apart[either_side] = np.minimum(apart[either_side], distances(reflections, signatures)[either_side])
+    as_is, reflected = apart[either_side], distances(reflections, signatures)[either_side]
+    apart[either_side] = np.minimum(as_is, reflected)
     np.fill_diagonal(apart, np.inf)
     return apart

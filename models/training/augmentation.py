@@ -87,9 +87,8 @@ def idle_limbs(joints: NDArray, leading: Limbs | None) -> list[Sequence[slice]]:
     """The groups of limbs that take no part in a motion (T, 20, 3) which the `leading` ones carry."""
     if leading != "arms":
         return [ARMS] if leading else []
-    limbs = np.stack(
-        [joints[:, limb.start + 1] - joints[:, s.PARENTS[limb.start]] for limb in (*ARMS, *LEGS)], 1
-    )
+    spans = [joints[:, limb.start + 1] - joints[:, s.PARENTS[limb.start]] for limb in (*ARMS, *LEGS)]
+    limbs = np.stack(spans, 1)
     travel, hanging = np.ptp(limbs, axis=0).sum(axis=1), unit(limbs)[..., 1].max(axis=0) < HANGING
     idle = hanging & (travel < 0.5 * travel[:2].max())
     groups: list[Sequence[slice]] = [[arm] for arm, free in zip(ARMS, idle, strict=False) if free]
@@ -111,7 +110,8 @@ def mix_limbs(joints: NDArray, donor: NDArray, limbs: Iterable[slice], share: fl
 def reposture(joints: NDArray, rng: Generator) -> NDArray:
     """A scene (T, 20, 3) in which limbs that take no part may rest otherwise: seated, or an arm bent."""
     bones, axes = to_bones(joints), facing(joints[0])
-    reach = np.ptp(joints - joints[:, :1], axis=0).max(axis=1)
+    from_hip = joints - joints[:, :1]
+    reach = np.ptp(from_hip, axis=0).max(axis=1)
     standing = np.ptp(joints[:, s.HEAD, 1]) < 0.2 and reach[[s.KNEE_LEFT, s.KNEE_RIGHT]].max() < 0.25
     if standing and rng.random() < 0.25:
         fold = rng.uniform(0.9, 1.6)

@@ -59,4 +59,6 @@ def nearest_stretch(paths: NDArray, signatures: NDArray) -> NDArray:
 
 def extent(signatures: NDArray) -> NDArray:
     """The distance (N,) of each signature from never leaving its first pose."""
-    return np.sqrt(np.square(signatures - signatures[:, :1]).sum(axis=(1, 2, 3)) / SAMPLES)
+    moved = signatures - signatures[:, :1]
+    squares = np.square(moved).sum(axis=(1, 2, 3))
+    return np.sqrt(squares / SAMPLES)

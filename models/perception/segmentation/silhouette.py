@@ -17,7 +17,8 @@ def silhouette(grid: Grid, joints: NDArray) -> Cells:
     """The cells that a body with these joints (20, 3) may cover."""
     joints = np.maximum(joints, (-np.inf, -np.inf, 0.2))
     ends = np.rint(grid.lens.project(joints)).astype(int).tolist()
-    widths = np.ceil(2 * _RADII * grid.lens.fx / joints[:, 2]).astype(int).tolist()
+    diameters = 2 * _RADII * grid.lens.fx / joints[:, 2]
+    widths = np.ceil(diameters).astype(int).tolist()
     cells = np.zeros(grid.shape, np.uint8)
     for joint in range(1, s.JOINTS):
         cv2.line(cells, ends[joint], ends[s.PARENTS[joint]], [1], widths[joint])
